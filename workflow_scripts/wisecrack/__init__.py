@@ -1,0 +1,1 @@
+"""Funny captions that belong to the picture, and measures of whether they do."""

@@ -1,0 +1,1 @@
+"""Incongruity-resolution chain of thought (IRCoT) and its baselines."""

@@ -1,0 +1,1 @@
+"""Models behind one interface. Needs only torch, transformers, peft, numpy and pillow."""

@@ -1,0 +1,1 @@
+"""One module per rule: read Parquet, call a plain function, write Parquet."""
