@@ -1,0 +1,258 @@
+import io
+import os
+import struct
+import subprocess
+import sys
+import zlib
+
+import numpy as np
+import pillow_heif
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import ExifTags, Image, ImageCms
+
+from wisecrack.data.pictures import UnreadablePictureError, checked_size, load_image
+from wisecrack.errors import PictureError
+
+pillow_heif.register_heif_opener()
+
+GREY = np.full((64, 96), 255, np.uint8)
+GREY[:32, :48] = 0
+PICTURE = Image.fromarray(GREY).convert("RGB")
+NOISE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8))
+FORMATS = ["JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000", "HEIF"]
+AS_STORED = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_90,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_270,
+}
+
+
+def encoded(picture, format, **options):
+    file = io.BytesIO()
+    picture.save(file, format, **options)
+    return file.getvalue()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Every file is named .jpg, so every test also shows that the extension does not matter."""
+
+    def save(content, format=None, **options):
+        path = tmp_path / "picture.jpg"
+        path.write_bytes(encoded(content, format, **options) if format else content)
+        return path
+
+    return save
+
+
+def assert_seen_properly(path):
+    picture = load_image(path)
+    assert (picture.mode, picture.size, picture.info) == ("RGB", (96, 64), {})
+    assert np.abs(np.asarray(picture, float) - GREY[..., None]).mean() < 6
+    assert checked_size(path) == (96, 64)
+    small = load_image(path, longest_side=24)
+    assert small.size == (24, 16)
+    assert max(small.getpixel((4, 3))) < 20
+    assert min(small.getpixel((20, 3))) > 235
+
+
+def png_chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+def png_claiming(width, height):
+    header = png_chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + png_chunk(b"IDAT", b"")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format(saved, format):
+    assert_seen_properly(saved(PICTURE, format))
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"])
+@pytest.mark.parametrize("orientation", AS_STORED)
+def test_every_orientation_is_applied_once(saved, format, orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    assert_seen_properly(saved(PICTURE.transpose(AS_STORED[orientation]), format, exif=exif.tobytes()))
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
+def test_damaged_metadata_does_not_cost_the_picture(saved, format):
+    assert_seen_properly(saved(PICTURE, format, exif=b"Exif\0\0nonsense", icc_profile=b"nonsense"))
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "HEIF"])
+def test_no_metadata_survives(saved, format):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Artist] = "Private Person"
+    picture = load_image(saved(PICTURE, format, exif=exif.tobytes(), comment="Private Person"))
+    assert not picture.getexif()
+    assert b"Private" not in encoded(picture, "JPEG")
+
+
+@pytest.mark.parametrize(
+    ("mode", "format"),
+    [*[("RGBA", format) for format in ("PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF")], ("LA", "PNG")],
+)
+def test_alpha_is_laid_on_white(saved, mode, format):
+    ink = Image.new(mode, PICTURE.size)
+    ink.putalpha(Image.fromarray(255 - GREY))
+    assert_seen_properly(saved(ink, format))
+
+
+@pytest.mark.parametrize(("mode", "key"), [("L", 9), ("P", 9), ("RGB", (9, 9, 9)), ("I;16", 9)])
+def test_a_transparent_colour_is_white(saved, mode, key):
+    assert_seen_properly(saved(Image.fromarray(GREY // 255 * 9).convert(mode), "PNG", transparency=key))
+
+
+def test_half_transparency_is_blended(saved):
+    red = Image.new("P", (4, 4))
+    red.putpalette([255, 0, 0])
+    assert load_image(saved(red, "PNG", transparency=b"\x80")).getpixel((0, 0)) == (255, 127, 127)
+
+
+@pytest.mark.parametrize(
+    ("mode", "format"), [("CMYK", "JPEG"), ("CMYK", "TIFF"), ("LAB", "TIFF"), ("1", "PNG"), ("L", "JPEG")]
+)
+def test_other_colour_modes(saved, mode, format):
+    assert_seen_properly(saved(PICTURE.convert(mode), format))
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+def test_a_colour_profile_is_applied(saved, mode):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    red_and_blue_swapped = srgb.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
+    path = saved(Image.new("RGB", (4, 4), "red").convert(mode), "PNG", icc_profile=red_and_blue_swapped)
+    assert load_image(path).getpixel((0, 0)) == pytest.approx((0, 0, 255), abs=2)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "black", "white", "format"),
+    [
+        ("<u2", 0, 65535, "PNG"),
+        ("<u2", 0, 4095, "PNG"),
+        (">u2", 0, 65535, "TIFF"),
+        ("<u2", 0, 65535, "PPM"),
+        ("<i4", 0, 255, "TIFF"),
+        ("<i4", 0, 2**31 - 1, "TIFF"),
+        ("<i4", -32768, 32767, "TIFF"),
+        ("<f4", 0, 1, "TIFF"),
+        ("<f4", 0, 255, "TIFF"),
+    ],
+)
+def test_deep_samples_keep_their_greys(saved, dtype, black, white, format):
+    ramp = np.linspace(black, white, 4).astype(dtype)[None]
+    picture = load_image(saved(Image.fromarray(ramp), format))
+    assert np.asarray(picture)[0, :, 0].tolist() == [0, 85, 170, 255]
+
+
+def test_a_deep_picture_without_white_is_not_stretched(saved):
+    assert load_image(saved(Image.new("I;16", (4, 4), 100 * 257), "PNG")).getpixel((0, 0)) == (100,) * 3
+
+
+def test_gaps_in_a_float_picture_are_black(saved):
+    samples = np.array([[np.nan, np.inf, 0.2, 1]], np.float32)
+    assert np.asarray(load_image(saved(Image.fromarray(samples), "TIFF")))[0, :, 0].tolist() == [
+        0,
+        0,
+        51,
+        255,
+    ]
+
+
+def test_unsigned_32_bit_tiff(saved):
+    signed = encoded(Image.fromarray((GREY.astype(np.uint32) * 0x01010101).view(np.int32)), "TIFF")
+    sample_format = struct.pack("<HHI", ExifTags.Base.SampleFormat, 3, 1)
+    assert_seen_properly(saved(signed.replace(sample_format + b"\2", sample_format + b"\1")))
+
+
+def test_16_bit_tiff_where_zero_is_white(saved):
+    negative = Image.fromarray((255 - GREY).astype(np.uint16) * 257)
+    assert_seen_properly(saved(negative, "TIFF", tiffinfo={ExifTags.Base.PhotometricInterpretation: 0}))
+
+
+@pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP", "AVIF", "TIFF", "MPO", "HEIF"])
+def test_the_first_of_several_frames(saved, format):
+    red = Image.new("RGB", PICTURE.size, "red")
+    assert_seen_properly(saved(PICTURE, format, save_all=True, append_images=[red]))
+
+
+@pytest.mark.parametrize(
+    ("size", "expected"), [((30, 20), (30, 20)), ((1001, 333), (100, 33)), ((2, 3000), (1, 100))]
+)
+def test_longest_side_only_shrinks(saved, size, expected):
+    path = saved(Image.new("RGB", size), "JPEG")
+    assert load_image(str(path), longest_side=100).size == expected
+    assert checked_size(path) == size
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("format", FORMATS)
+def test_half_a_file_is_refused(saved, format):
+    whole = encoded(NOISE, format)
+    path = saved(whole[: len(whole) // 2])
+    for read in (load_image, checked_size):
+        with pytest.raises(PictureError, match="truncated"):
+            read(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "empty file"),
+        (b"<html>404</html>", "not a picture"),
+        (b"\0\0\0\x18ftypmp42\0\0\0\0mp42isom", "not a picture"),
+        (encoded(PICTURE, "EPS"), "not a picture"),
+        (png_claiming(30_000, 20_000), "too large: 30000x20000, limit 500 megapixels"),
+        (png_claiming(100_000, 100_000), "too large: limit 500 megapixels"),
+    ],
+    ids=["empty", "page", "video", "postscript", "large", "enormous"],
+)
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+def test_reasons(saved, content, reason):
+    with pytest.raises(PictureError) as caught:
+        load_image(saved(content))
+    assert str(caught.value) == reason
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_200_megapixel_photo_loads(saved):
+    path = saved(Image.new("L", (16_320, 12_240), 200), "JPEG")
+    assert load_image(path, longest_side=512).size == (512, 384)
+
+
+def test_what_is_not_a_file(tmp_path):
+    with pytest.raises(UnreadablePictureError, match=r"^unreadable: no such file or directory$"):
+        load_image(tmp_path / "gone.jpg")
+    os.mkfifo(tmp_path / "pipe.jpg")
+    with pytest.raises(PictureError, match="not a picture"):
+        load_image(tmp_path / "pipe.jpg")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "GIF", "WEBP", "TIFF"])
+@given(place=st.integers(0, 80), byte=st.integers(0, 255))
+def test_a_damaged_file_gives_a_picture_or_a_reason(tmp_path_factory, format, place, byte):
+    content = bytearray(encoded(PICTURE, format))
+    content[place] = byte
+    path = tmp_path_factory.getbasetemp() / "damaged"
+    path.write_bytes(content)
+    try:
+        outcome = load_image(path, longest_side=32).mode
+    except PictureError as error:
+        outcome = str(error)
+    assert outcome.startswith(("RGB", "truncated", "not a picture", "too large", "unreadable"))
+
+
+def test_a_jpeg_needs_neither_polars_nor_heif(saved):
+    script = "import sys, wisecrack.data.pictures as p; p.load_image(sys.argv[1]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script, saved(PICTURE, "JPEG")], text=True)
+    assert not {"polars", "pillow_heif"} & set(modules.split())

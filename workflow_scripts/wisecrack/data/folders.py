@@ -1,0 +1,115 @@
+"""Finding the pictures under some paths. The Snakefile imports this, so it uses the standard library only."""
+
+import hashlib
+import os
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from wisecrack.errors import WisecrackError
+
+_EXTENSIONS = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".gif", ".webp", ".avif"),
+    *(".heic", ".heif", ".hif", ".tif", ".tiff", ".bmp", ".jp2", ".pbm", ".pgm", ".ppm", ".pnm"),
+)
+# Folders of thumbnails, forks and deleted files that macOS, Windows, Linux and NAS boxes leave about.
+_LITTER = {
+    *("__macosx", "$recycle.bin", "recycler", "system volume information", "lost+found"),
+    *("@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot"),
+}
+
+
+def find_pictures(paths: Sequence[Path], skip: Sequence[Path] = ()) -> dict[str, Path]:
+    """Map each picture's id to its absolute path, in the order of the ids.
+
+    In a single folder the id is the path within it. With several paths it starts with the name that was
+    given, and with as many of that name's parents as it takes to tell two pictures apart.
+    """
+    skipped = {folder.resolve() for folder in skip}
+    roots = list(dict.fromkeys(_absolute(path) for path in paths))
+    if len(roots) == 1 and roots[0].is_dir():
+        found = {name: roots[0] / name for name in _walk(roots[0], skipped)}
+    else:
+        found = _name_apart(roots, skipped)
+    if not found:
+        raise WisecrackError(f"no pictures in {', '.join(printable(path) for path in paths)}")
+    return dict(sorted((printable(name), path) for name, path in found.items()))
+
+
+def listing_digest(pictures: dict[str, Path]) -> str:
+    """A digest that changes when a picture is added, removed, moved or changed. It opens no file."""
+    entries = (f"{image_id}\0{path}\0{file_stamp(path)}\0" for image_id, path in sorted(pictures.items()))
+    return hashlib.sha256(os.fsencode("".join(entries))).hexdigest()
+
+
+def file_stamp(path: Path) -> str:
+    """What `stat` says of a file's version. The change time shows a `chmod`, and a copy that kept dates."""
+    try:
+        status = path.stat()
+    except OSError:
+        return "missing"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def printable(name: str | Path) -> str:
+    """The name with any bytes that are not UTF-8 spelt out, so that tables and terminals take it."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _absolute(path: Path) -> Path:
+    try:
+        # A shell's `*.jpg` may bring a broken link, which is a failed row like any other bad file.
+        path.stat(follow_symlinks=not path.name.lower().endswith(_EXTENSIONS))
+    except OSError as error:
+        raise WisecrackError(f"cannot read {printable(path)}: {error.strerror}") from error
+    # Links keep the names that the user knows them by, unless `..` makes it matter where they lead.
+    return path.resolve() if ".." in path.parts else path.absolute()
+
+
+def _walk(root: Path, skipped: set[Path]) -> Iterator[str]:
+    """Yield the POSIX paths of the pictures within `root`, entering each real folder once."""
+    seen = skipped | set(root.resolve().parents)
+    seen.discard(root.resolve())
+    pending = deque([(root, "")])
+    while pending:
+        folder, prefix = pending.popleft()
+        real = folder.resolve()
+        if real in seen:
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            if not prefix:
+                raise WisecrackError(f"cannot read {printable(root)}: {error.strerror}") from error
+            yield prefix.removesuffix("/")  # As a failed row, it tells the user what was left out.
+            continue
+        for entry in entries:
+            name = entry.name.lower()
+            if name.startswith(".") or name in _LITTER:
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                pending.appendleft((folder / entry.name, f"{prefix}{entry.name}/"))
+            elif entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 - never raises
+                # Links wait until last, so that a folder with two names goes by its own.
+                pending.append((folder / entry.name, f"{prefix}{entry.name}/"))
+            elif name.endswith(_EXTENSIONS) and (entry.is_symlink() or entry.is_file()):
+                yield prefix + entry.name
+
+
+def _name_apart(roots: list[Path], skipped: set[Path]) -> dict[str, Path]:
+    root_of: dict[Path, Path] = {}
+    for root in roots:
+        paths = [root / name for name in _walk(root, skipped)] if root.is_dir() else [root]
+        for path in paths:
+            root_of.setdefault(path, root)
+
+    first_part = {root: len(root.parts) - 1 for root in roots}
+    while True:
+        names = {path: "/".join(path.parts[max(1, first_part[root]) :]) for path, root in root_of.items()}
+        uses = Counter(names.values())
+        clashing = {root_of[path] for path, name in names.items() if uses[name] > 1}
+        if not any(first_part[root] > 1 for root in clashing):
+            return {name: path for path, name in names.items()}
+        for root in clashing:
+            first_part[root] -= 1
