@@ -1,0 +1,105 @@
+// The dialog that shows how one method reached its caption for one picture.
+
+const penaltyWeights = new Map(Object.entries(penalties));
+const dialog = byId("chain");
+
+function markPenalised(text) {
+  return text.split(/([\p{L}\p{M}\p{N}]+)/u).map((word) => {
+    const weight = penaltyWeights.get(word.toLowerCase());
+    if (!weight) return word;
+    const mark = element("mark", { title: `Penalty weight ${weight.toFixed(2)}` }, word);
+    mark.style.setProperty("--weight", weight);
+    return mark;
+  });
+}
+
+function step(title, note, ...content) {
+  return element("section", {}, element("h3", {}, title, " ", note && element("small", {}, note)), ...content);
+}
+
+function sceneSteps(scene) {
+  const paragraph = (text) => element("p", { dir: "auto" }, text);
+  return [
+    scene.description && step("Description", null, paragraph(scene.description)),
+    scene.incongruity && step("Incongruity", null, paragraph(scene.incongruity)),
+    scene.corrected && element("p", { className: "muted" }, "This reading was corrected by the user."),
+    scene.failure && step("Reading the picture", null, failureNote(scene.failure)),
+  ];
+}
+
+function resolutionsStep({ resolutions, chosen }, method) {
+  const items = resolutions.map((text, index) =>
+    element(
+      "li",
+      { dir: "auto" },
+      markPenalised(text),
+      index === chosen && [" ", element("b", { className: "tag" }, "behind the caption")],
+    ),
+  );
+  const note = method.biased ? "marked words were penalised" : "marked words went unpenalised in this method";
+  const anyMarked = items.some((item) => item.querySelector("mark"));
+  return step("Resolutions", anyMarked && note, element("ol", {}, items));
+}
+
+function runnersUpStep(picture, { runnersUp }) {
+  const items = runnersUp.map(([text, resolution]) =>
+    element(
+      "li",
+      {},
+      element(
+        "span",
+        {},
+        captionText({ text }),
+        resolution !== null && [" ", element("small", {}, `from resolution ${resolution + 1}`)],
+      ),
+      picture.preview && saveButton(picture, text),
+    ),
+  );
+  return step("Runners-up", null, element("ul", { className: "runners-up" }, items));
+}
+
+function saveButton(picture, text) {
+  const onclick = () => saveWithCaption(picture, text);
+  return element("button", { className: "link", ariaLabel: `Save with the caption ${text}`, onclick }, "Save");
+}
+
+// `listed` is the pictures that the arrows walk through.
+async function showChain(listed, place, methodIndex) {
+  const picture = listed[place];
+  const chain = (await chainsReady).get(picture)[methodIndex];
+  const method = methods[methodIndex];
+  const caption = picture.captions[methodIndex];
+  const failures = chain.failures.filter((reason) => reason !== caption?.failure);
+
+  fill("chain-name", picture.name);
+  fill("chain-picture", previewImage(picture), failureNote(picture.failure));
+  fill("chain-caption", (caption?.text || !picture.failure) && captionText(caption));
+  fill("chain-model", method.model);
+  const direct = caption?.text && !chain.resolutions.length;
+  fill("scene", picture.scene && sceneSteps(picture.scene));
+  fill(
+    "steps",
+    chain.resolutions.length && resolutionsStep(chain, method),
+    chain.runnersUp.length && runnersUpStep(picture, chain),
+    failures.length && step("Failures along the way", null, failures.map(failureNote)),
+    direct && element("p", { className: "muted" }, "This caption was written without resolutions."),
+  );
+  offerCorrection(picture);
+
+  byId("save").hidden = !picture.preview || !caption?.text;
+  byId("save").onclick = () => saveWithCaption(picture, caption.text);
+  byId("chain-method").value = methodIndex;
+  byId("chain-method").onchange = ({ target }) => showChain(listed, place, Number(target.value));
+  for (const [id, move] of [["previous-picture", -1], ["next-picture", 1]]) {
+    byId(id).hidden = listed.length === 1;
+    byId(id).onclick = () => showChain(listed, (place + move + listed.length) % listed.length, methodIndex);
+  }
+  if (!dialog.open) dialog.showModal();
+  byId("chain-body").scrollTop = 0;
+}
+
+byId("close").onclick = () => dialog.close();
+document.addEventListener("keydown", (event) => {
+  const id = { ArrowLeft: "previous-picture", ArrowRight: "next-picture" }[event.key];
+  if (id && dialog.open && !event.altKey && !event.target.matches("textarea, select")) byId(id).click();
+});

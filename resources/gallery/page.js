@@ -1,0 +1,51 @@
+// The page's data, and the few helpers that every other script uses.
+
+const byId = (id) => document.getElementById(id);
+
+const { methods, penalties, pictures } = JSON.parse(byId("data").textContent);
+const everyMethod = [...methods.keys()];
+
+// Resolves to a Map from each picture to its chains, one for each method. The cards do not wait for it.
+const chainsReady = unpack(byId("packed-chains").textContent).then(
+  (chains) => new Map(pictures.map((picture, index) => [picture, chains[index]])),
+);
+
+async function unpack(base64) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+// Strings become text nodes, never markup. Empty children are left out.
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.flat().filter(Boolean));
+  return node;
+}
+
+function fill(id, ...children) {
+  byId(id).replaceChildren(...children.flat().filter(Boolean));
+}
+
+function failureNote(reason) {
+  return reason && element("span", { className: "failure" }, element("b", {}, "Failed: "), reason);
+}
+
+function captionText(caption) {
+  if (caption?.failure) return failureNote(caption.failure);
+  if (caption?.text) return element("span", { className: "caption", dir: "auto" }, caption.text);
+  return element("span", { className: "muted" }, "No caption");
+}
+
+function previewImage(picture) {
+  const alt = picture.scene?.description ?? picture.name;
+  return picture.preview && element("img", { loading: "lazy", decoding: "async", alt, src: picture.preview });
+}
+
+function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  // Safari reads the blob only after its user has confirmed the download.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,58 @@
+// Finding pictures by their names, captions and chains.
+
+const EXCERPT_MARGIN = 50;
+
+// One pattern for each word or "quoted phrase"; a picture must match them all.
+function searchPatterns(query) {
+  return Array.from(query.normalize().matchAll(/["“]([^"“”]+)["”]?|([^\s"“”]+)/g), ([, phrase, word]) => {
+    const literal = (phrase ?? word).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    // Phones type curly apostrophes, and models write both kinds.
+    return new RegExp(literal.replace(/['’]/g, "['’]"), "iu");
+  });
+}
+
+function cardTexts(picture, shownMethods) {
+  const captions = shownMethods.flatMap((index) => Object.values(picture.captions[index] ?? {}));
+  // macOS may store a name's accents as separate characters.
+  return [picture.name.normalize(), picture.failure, ...captions].filter(Boolean);
+}
+
+// Each text of the chain, with the first method under which the dialog shows it.
+function* chainTexts(picture, chains, shownMethods) {
+  yield ["Description", picture.scene?.description, shownMethods[0]];
+  yield ["Incongruity", picture.scene?.incongruity, shownMethods[0]];
+  yield ["Failure", picture.scene?.failure, shownMethods[0]];
+  for (const method of shownMethods) {
+    for (const text of chains[method].resolutions) yield ["Resolution", text, method];
+    for (const [text] of chains[method].runnersUp) yield ["Runner-up", text, method];
+    for (const text of chains[method].failures) yield ["Failure", text, method];
+  }
+}
+
+function findInChain(pattern, texts) {
+  for (const [step, text, method] of texts) {
+    const match = text && pattern.exec(text);
+    if (match) return { step, match, method };
+  }
+  return null;
+}
+
+// Null unless the picture matches. `hit` is where it did, if the card would not show that.
+function search(picture, chains, shownMethods, patterns) {
+  const onCard = cardTexts(picture, shownMethods);
+  const hits = patterns
+    .filter((pattern) => !onCard.some((text) => pattern.test(text)))
+    .map((pattern) => findInChain(pattern, chainTexts(picture, chains, shownMethods)));
+  return hits.includes(null) ? null : { picture, hit: hits[0] };
+}
+
+function excerpt({ input, index, 0: found }) {
+  const [before, after] = [[...input.slice(0, index)], [...input.slice(index + found.length)]];
+  return [
+    before.length > EXCERPT_MARGIN && "…",
+    before.slice(-EXCERPT_MARGIN).join(""),
+    element("b", {}, found),
+    after.slice(0, EXCERPT_MARGIN).join(""),
+    after.length > EXCERPT_MARGIN && "…",
+  ];
+}

@@ -1,0 +1,104 @@
+"""The gallery: one HTML file that opens offline and can be sent to someone."""
+
+import base64
+import gzip
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import jinja2
+import polars as pl
+
+from wisecrack.data.atomic import replacing
+from wisecrack.paths import RESOURCES
+from wisecrack.report.gallery_plot import interval_plot
+from wisecrack.report.gallery_records import MethodResults, picture_records, without_folders
+from wisecrack.report.openings import repeated_openings
+
+__all__ = ["MethodResults", "write_gallery"]
+
+PARTS = RESOURCES / "gallery"
+# Joined in this order into one module, so each may use what the ones before it declare.
+SCRIPTS = ("page.js", "save.js", "corrections.js", "chain.js", "search.js", "cards.js")
+STYLES = ("page.css", "summary.css", "pictures.css")
+PENALTY_WORDS_SHOWN = 30
+
+
+def write_gallery(
+    path: Path,
+    *,
+    images: pl.DataFrame,
+    descriptions: pl.DataFrame | None,
+    methods: Sequence[MethodResults],
+    table: pl.DataFrame | None,
+    penalty_words: Mapping[str, float],
+    cache: Path,
+) -> None:
+    """Write the page for `images`, in their order, keeping their previews under `cache`."""
+    pictures, chains = picture_records(images, descriptions, methods, cache)
+    rows = [] if table is None else _table_rows(table, methods)
+    script, style = _joined(SCRIPTS), _joined(STYLES)
+    page = _template().render(
+        script=script,
+        script_hash=_policy_hash(script),
+        style=style,
+        style_hash=_policy_hash(style),
+        methods=[
+            {"label": method.label, "model": without_folders(method.model), "biased": method.biased}
+            for method in methods
+        ],
+        rows=rows,
+        panels=interval_plot(rows),
+        openings=[
+            (method.label, repeated_openings(method.captions["caption"].drop_nulls().to_list()))
+            for method in methods
+        ],
+        top_penalties=sorted(penalty_words.items(), key=lambda pair: -pair[1])[:PENALTY_WORDS_SHOWN],
+        penalties=dict(penalty_words),
+        pictures=pictures,
+        chains=_packed(chains),
+    )
+    with replacing(path) as draft:
+        # The policy's hashes cover the exact bytes of the script and the style.
+        draft.write_bytes(page.encode())
+
+
+def _table_rows(table: pl.DataFrame, methods: Sequence[MethodResults]) -> list[dict[str, object]]:
+    labels = {method.name: method.label for method in methods}
+    biased = {method.name for method in methods if method.biased}
+    return [
+        row
+        | {
+            "label": labels.get(row["method"], row["paper_label"] or row["method"]),
+            "model": without_folders(row["model"] or ""),
+            "biased": row["method"] in biased,
+        }
+        for row in table.fill_nan(None).iter_rows(named=True)
+    ]
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(PARTS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
+    return environment.get_template("page.html.j2")
+
+
+def _joined(names: Sequence[str]) -> str:
+    return "\n".join((PARTS / name).read_text(encoding="utf-8") for name in names)
+
+
+def _policy_hash(source: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def _packed(value: object) -> str:
+    """JSON, gzipped: at 20 candidates a method, the chains would outweigh the pictures."""
+    text = json.dumps(value, ensure_ascii=False)
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
