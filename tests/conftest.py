@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from drawing import draw_blocks
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -15,3 +17,31 @@ def shared():
     if not folder or not Path(folder).is_dir():
         pytest.skip("WISECRACK_TEST_DATA names no folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folders of a tiny SmolVLM, LLaVA and SigLIP, by those names in lower case."""
+    import tiny_models
+
+    folder = tmp_path_factory.mktemp("models")
+    makers = {name: getattr(tiny_models, f"make_{name}") for name in ("smolvlm", "llava", "siglip")}
+    return {name: make(folder / f"tiny-{name}") for name, make in makers.items()}
+
+
+@pytest.fixture(params=["smolvlm", "llava"])
+def checkpoint(request, tiny, tmp_path):
+    from wisecrack.models.checkpoints import find_checkpoint
+
+    return find_checkpoint(str(tiny[request.param]), None, tmp_path / "cache")
+
+
+@pytest.fixture(scope="session")
+def pictures(tmp_path_factory):
+    """Six different pictures of coloured blocks."""
+    from wisecrack.data.store import file_digest
+    from wisecrack.models.interface import Picture
+
+    folder = tmp_path_factory.mktemp("pictures")
+    paths = [draw_blocks(folder / f"{seed}.png", seed) for seed in range(6)]
+    return [Picture(file_digest(path), path) for path in paths]

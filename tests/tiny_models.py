@@ -1,0 +1,126 @@
+"""Real model classes with tiny random weights, built without a download."""
+
+import string
+
+import torch
+import transformers as tf
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+WORDS = """a the is in on of and dream symbol joke costume party cat dog fish cow moon beach snow hat boat tree
+rain lunch late again lost found happy tired big small red blue holiday office boss ticket wrong maybe"""
+TEXT = {
+    "model_type": "llama",
+    "hidden_size": 32,
+    "intermediate_size": 64,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "max_position_embeddings": 4096,
+    "initializer_range": 0.1,
+}
+VISION = {
+    "hidden_size": 16,
+    "intermediate_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "image_size": 32,
+    "patch_size": 8,
+    "initializer_range": 0.2,
+}
+PARTS = "{% for part in messages[0].content %}{{ part.text if part.type == 'text' else PICTURE }}{% endfor %}"
+
+
+def tiny_tokenizer(metaspace, specials):
+    """Byte-level as SmolVLM's is, or with a mark before each word as LLaVA's is."""
+    tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
+    if metaspace:
+        tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="first")
+        tokenizer.decoder = decoders.Metaspace(prepend_scheme="first")
+    else:
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokenizer.decoder = decoders.ByteLevel()
+    words = WORDS.split()
+    corpus = [f" {word}" for word in [*words, *map(str.capitalize, words)]] * 5 + [string.printable[:97]]
+    specials = ["<unk>", "<s>", "</s>", "<pad>", "<image>", *specials]
+    trainer = trainers.BpeTrainer(
+        vocab_size=600, min_frequency=2, special_tokens=specials, show_progress=False
+    )
+    tokenizer.train_from_iterator(corpus, trainer)
+    if metaspace:
+        tokenizer.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
+    return tf.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, unk_token="<unk>", bos_token="<s>", eos_token="</s>", pad_token="<pad>"
+    )
+
+
+def text_config(tokenizer):
+    return TEXT | {"vocab_size": len(tokenizer), "bos_token_id": 1, "eos_token_id": 2, "pad_token_id": 3}
+
+
+def save(folder, model, processor):
+    if model.can_generate():
+        model.generation_config.eos_token_id = 2
+        favour_words(model, processor.tokenizer)
+    model.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return folder
+
+
+@torch.no_grad()
+def favour_words(model, tokenizer):
+    """Make the random model write short runs of whole words, and end them, as a real one does."""
+    liked = [tokenizer.encode(f"a {word}")[-1] for word in WORDS.split()]
+    head = model.get_output_embeddings().weight
+    # One coordinate that is large in every state acts as the bias that the head lacks.
+    model.get_input_embeddings().weight[:, 0] = 3.0
+    model.get_decoder().norm.weight[1:] = 3.0
+    head[:, 0] = -1.0
+    head[liked, 0] = 0.3
+    head[tokenizer.eos_token_id] = 0.0
+    head[tokenizer.eos_token_id, 0] = 0.65
+
+
+def make_smolvlm(folder):
+    torch.manual_seed(0)
+    tokenizer = tiny_tokenizer(False, ["<fake_token_around_image>", "<global-img>", "<end_of_utterance>"])
+    images = tf.Idefics3ImageProcessor(size={"longest_edge": 64}, max_image_size={"longest_edge": 32})
+    template = "<s>User:" + PARTS.replace("PICTURE", "'<image>'") + "<end_of_utterance>\nAssistant:"
+    processor = tf.Idefics3Processor(images, tokenizer, image_seq_len=4, chat_template=template)
+    config = tf.Idefics3Config(
+        text_config=text_config(tokenizer),
+        vision_config=VISION,
+        scale_factor=2,
+        image_token_id=4,
+        pad_token_id=3,
+    )
+    return save(folder, tf.Idefics3ForConditionalGeneration(config), processor)
+
+
+def make_llava(folder):
+    torch.manual_seed(1)
+    tokenizer = tiny_tokenizer(True, [])
+    processor = tf.LlavaProcessor(
+        tf.CLIPImageProcessor(size={"shortest_edge": 32}, crop_size={"height": 32, "width": 32}),
+        tokenizer,
+        patch_size=8,
+        vision_feature_select_strategy="default",
+        num_additional_image_tokens=1,
+        chat_template="USER: " + PARTS.replace("PICTURE", "'<image>\\n'") + " ASSISTANT:",
+    )
+    config = tf.LlavaConfig(
+        text_config=text_config(tokenizer) | {"num_key_value_heads": 4},
+        vision_config=VISION | {"model_type": "clip_vision_model"},
+        image_token_index=4,
+        image_seq_length=16,
+    )
+    return save(folder, tf.LlavaForConditionalGeneration(config), processor)
+
+
+def make_siglip(folder):
+    torch.manual_seed(2)
+    tokenizer = tiny_tokenizer(False, [])
+    text = {key: VISION[key] for key in VISION if key not in ("image_size", "patch_size")}
+    text |= {"vocab_size": len(tokenizer), "bos_token_id": 1, "eos_token_id": 2, "pad_token_id": 3}
+    model = tf.SiglipModel(tf.SiglipConfig(text_config=text, vision_config=VISION))
+    processor = tf.SiglipProcessor(tf.SiglipImageProcessor(size={"height": 32, "width": 32}), tokenizer)
+    return save(folder, model, processor)

@@ -1,0 +1,75 @@
+"""What the methods ask of a model, whichever back end answers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+
+from PIL import Image
+
+from wisecrack.data.pictures import load_image
+from wisecrack.data.store import file_digest
+from wisecrack.errors import WisecrackError
+
+Precision = Literal["auto", "bfloat16", "float16", "float32"]
+LogitBias = Mapping[int, float]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A picture is its content: two copies of a file are equal."""
+
+    sha256: str
+    path: Path = field(compare=False)
+
+    def load(self, longest_side: int) -> Image.Image:
+        # What a model makes of the picture is stored under this hash, so it must still be true.
+        if not self.path.is_file() or file_digest(self.path) != self.sha256:
+            raise WisecrackError(f"{self.path} changed during the run; run again to carry on")
+        return load_image(self.path, longest_side)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    max_tokens: int
+    temperature: float = 1.0  # 0 takes the likeliest token
+    top_p: float = 1.0
+    top_k: int = 0  # 0 considers every token
+    stop: tuple[str, ...] = ()  # a reply ends with the first token that holds one of these
+
+
+@dataclass(frozen=True)
+class Request:
+    """Asks for one reply to each prompt. Repeat a prompt to sample it several times."""
+
+    picture: Picture | None
+    prompts: tuple[str, ...]
+    sampling: Sampling
+    seed: int
+    opening: str = ""  # the words that each reply is made to continue; not part of the reply
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    cut_off: bool = False
+
+
+@dataclass(frozen=True)
+class Example:
+    """Several answers to one prompt, to be scored or learned."""
+
+    picture: Picture | None
+    prompt: str
+    answers: tuple[str, ...]
+    opening: str = ""
+
+
+class Model(Protocol):
+    """Both calls yield one result for each input, in order, as soon as it is ready."""
+
+    def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[list[Reply]]:
+        """Reply to each request, with `bias` added to the logits of its token ids."""
+
+    def score(self, examples: Sequence[Example]) -> Iterator[list[float]]:
+        """Give each answer's mean log-probability per token, its ending included."""

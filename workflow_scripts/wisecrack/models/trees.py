@@ -1,0 +1,146 @@
+"""Attention over token trees, so that a shared prompt is computed and stored once.
+
+A tree is a trunk (the picture and the common part of some prompts) and the branches that continue
+it. A token sees the trunk and the earlier tokens of its own branch. Sampling, scoring and training
+all run on trees. The model gets the tokens of every tree as one flat row, so no layer but attention
+ever meets padding.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
+
+from wisecrack.models.interface import Picture
+
+TREE_ATTENTION = "wisecrack_trees"
+TRUNK = -1
+EMPTY = -2
+
+
+@dataclass(frozen=True)
+class Tree:
+    picture: Picture | None
+    trunk: list[int]
+    branches: list[list[int]]
+
+    @classmethod
+    def of(cls, picture: Picture | None, prompts: Sequence[list[int]]) -> "Tree":
+        """Each branch keeps its prompt's last token at least, whose state predicts what follows."""
+        trunk = list(os.path.commonprefix([prompt[:-1] for prompt in prompts]))
+        return cls(picture, trunk, [prompt[len(trunk) :] for prompt in prompts])
+
+    @property
+    def tokens(self) -> list[int]:
+        return [token for part in (self.trunk, *self.branches) for token in part]
+
+    @property
+    def owners(self) -> np.ndarray:
+        """The branch of each token."""
+        lengths = [len(part) for part in (self.trunk, *self.branches)]
+        return np.repeat(np.arange(TRUNK, len(self.branches)), lengths)
+
+    @property
+    def positions(self) -> np.ndarray:
+        fork = len(self.trunk)
+        return np.concatenate([np.arange(fork), *(fork + np.arange(len(part)) for part in self.branches)])
+
+    @property
+    def tips(self) -> np.ndarray:
+        """The index in `tokens` of each branch's last token."""
+        return len(self.trunk) + np.cumsum([len(branch) for branch in self.branches]) - 1
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the flat tokens of one forward pass stand in their trees, and what each may see."""
+
+    forest: "Forest"
+    trees: slice  # those with a token in this pass
+    tree: Tensor  # for each token, counted from `trees.start`
+    row: Tensor  # its place among the tree's tokens in this pass
+    slot: Tensor  # its place among all the tree's tokens so far
+    visible: Tensor  # trees, rows, slots
+    _masks: dict[tuple[int, torch.dtype], Tensor] = field(default_factory=dict, init=False)
+
+    def mask(self, group: int, dtype: torch.dtype) -> Tensor:
+        """`visible` as a term to add to the attention scores, made once for all layers."""
+        if (group, dtype) not in self._masks:
+            scores = torch.where(self.visible, 0.0, -torch.inf).to(dtype)
+            self._masks[group, dtype] = scores.repeat_interleave(group, dim=1)[:, None]
+        return self._masks[group, dtype]
+
+
+class Forest:
+    """The trees of one batch. With `remember`, it keeps their keys and values for later passes."""
+
+    def __init__(self, trees: int, slots: int, device: torch.device, *, remember: bool) -> None:
+        self._owners = np.full((trees, slots), EMPTY)
+        self._lengths = np.zeros(trees, dtype=np.int64)
+        self._device = device
+        self._memory: dict[int, Tensor] | None = {} if remember else None
+
+    def grow(self, tree: np.ndarray, owner: np.ndarray) -> Layout:
+        """Add tokens, given each one's tree (in ascending order) and branch."""
+        row = np.arange(len(tree)) - np.searchsorted(tree, tree)
+        slot = self._lengths[tree] + row
+        self._owners[tree, slot] = owner
+        self._lengths += np.bincount(tree, minlength=len(self._lengths))
+
+        trees = slice(int(tree[0]), int(tree[-1]) + 1)
+        slots = slot.max() + 1
+        owners = self._owners[tree, :slots]
+        visible = np.zeros((trees.stop - trees.start, row.max() + 1, slots), dtype=bool)
+        visible[:, :, 0] = True  # padding rows must see something, or their softmax is NaN
+        related = (owners == TRUNK) | (owners == owner[:, None])
+        visible[tree - trees.start, row] = related & (np.arange(slots) <= slot[:, None])
+        arrays = (tree - trees.start, row, slot, visible)
+        return Layout(self, trees, *(torch.from_numpy(array).to(self._device) for array in arrays))
+
+    def storage(self, layer: int, keys: Tensor) -> Tensor:
+        """Room for one layer's keys and values: 2, trees, slots, heads, width."""
+        shape = (2, *self._owners.shape, *keys.shape[1:])
+        if self._memory is None:
+            return keys.new_zeros(shape)
+        if layer not in self._memory:
+            self._memory[layer] = keys.new_zeros(shape)
+        return self._memory[layer]
+
+
+def attend(
+    module: nn.Module,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    _mask: None,
+    *,
+    layout: Layout,
+    scaling: float,
+    dropout: float = 0.0,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    """The attention function that transformers calls in each decoder layer."""
+    query, key, value = (states[0].transpose(0, 1) for states in (query, key, value))
+    trees, rows, slots = layout.visible.shape
+    tokens, key_heads, width = key.shape
+    group = query.shape[1] // key_heads
+
+    storage = layout.forest.storage(id(module), key)[:, layout.trees]
+    storage[:, layout.tree, layout.slot] = torch.stack([key, value])
+    keys, values = storage[:, :, :slots].transpose(2, 3)
+
+    # Query heads that share a key head become extra rows, which spares a copy of the keys for each.
+    queries = query.new_zeros(trees, key_heads, rows, group, width)
+    queries[layout.tree, :, layout.row] = query.view(tokens, key_heads, group, width)
+    mask = layout.mask(group, query.dtype)
+    mixed = scaled_dot_product_attention(queries.flatten(2, 3), keys, values, mask, dropout, scale=scaling)
+    return mixed.unflatten(2, (rows, group))[layout.tree, :, layout.row].reshape(1, tokens, -1, width), None
+
+
+AttentionInterface.register(TREE_ATTENTION, attend)
