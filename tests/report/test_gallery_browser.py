@@ -6,6 +6,7 @@ from PIL import Image, ImageOps
 from playwright.sync_api import expect, sync_playwright
 
 from report.gallery_samples import MARKUP, comparison, one_method
+from wisecrack.data.picture_tables import read_corrections
 from wisecrack.report.gallery import write_gallery
 
 pytestmark = pytest.mark.slow
@@ -151,6 +152,9 @@ def test_corrections_download_as_a_table_safe_for_spreadsheets(show, tmp_path):
             ["cow.png", '\'=1+1, a "café"\non the moon', "No grass grows there"],
             ["fish.png", "A fish", "It is dry"],
         ]
+    download.save_as(table := tmp_path / download.suggested_filename)
+    corrections, _ = read_corrections(table, {name: tmp_path / name for name in ("cow.png", "fish.png")})
+    assert corrections["description"].to_list() == ['=1+1, a "café"\non the moon', "A fish"]
 
 
 def test_two_thousand_pictures_are_drawn_a_page_at_a_time(show, tmp_path):
