@@ -66,9 +66,14 @@ def png_chunk(kind, data):
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
+def png_header(width, height, depth=8, colour_type=2):
+    return b"\x89PNG\r\n\x1a\n" + png_chunk(
+        b"IHDR", struct.pack(">IIBB3x", width, height, depth, colour_type)
+    )
+
+
 def png_claiming(width, height):
-    header = png_chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0))
-    return b"\x89PNG\r\n\x1a\n" + header + png_chunk(b"IDAT", b"")
+    return png_header(width, height) + png_chunk(b"IDAT", b"")
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -111,6 +116,22 @@ def test_alpha_is_laid_on_white(saved, mode, format):
 @pytest.mark.parametrize(("mode", "key"), [("L", 9), ("P", 9), ("RGB", (9, 9, 9)), ("I;16", 9)])
 def test_a_transparent_colour_is_white(saved, mode, key):
     assert_seen_properly(saved(Image.fromarray(GREY // 255 * 9).convert(mode), "PNG", transparency=key))
+
+
+@pytest.mark.parametrize(
+    ("depth", "colour_type", "pixels", "key"),
+    [
+        (2, 0, b"\x40", b"\0\1"),
+        (4, 0, b"\x50", b"\0\5"),
+        (16, 2, b"\x12\x34" * 3 + bytes(6), b"\x12\x34" * 3),
+    ],
+)
+def test_a_transparent_colour_at_other_depths(saved, depth, colour_type, pixels, key):
+    body = (
+        png_chunk(b"tRNS", key) + png_chunk(b"IDAT", zlib.compress(b"\0" + pixels)) + png_chunk(b"IEND", b"")
+    )
+    picture = load_image(saved(png_header(2, 1, depth, colour_type) + body))
+    assert np.asarray(picture).tolist() == [[[255] * 3, [0] * 3]]
 
 
 def test_half_transparency_is_blended(saved):

@@ -4,12 +4,26 @@ import io
 from contextlib import suppress
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, ImageFile
 
 # Cameras and scanners often store 8 or 12 bits in a wider sample, which would otherwise look black.
 _USUAL_WHITES = (255, 4095, 65535)
 _TIFF_UNSIGNED = (1,)
 _TIFF_WHITE_IS_ZERO = 0
+
+
+def scale_transparent_colour(source: ImageFile.ImageFile) -> None:
+    """Before loading: Pillow brings a PNG's pixels to 8 bits, but not the colour that means transparent."""
+    if source.format != "PNG" or "transparency" not in source.info:
+        return
+    colour = source.info["transparency"]
+    match source.tile[0].args:
+        case "L;2":
+            source.info["transparency"] = colour * 0x55
+        case "L;4":
+            source.info["transparency"] = colour * 0x11
+        case "RGB;16B":
+            source.info["transparency"] = tuple(sample >> 8 for sample in colour)
 
 
 def to_eight_bits(picture: Image.Image) -> Image.Image:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 _SEPARATORS = ",\t;|"
 # The unit separator, which no text holds: in a table of one column, nothing splits a cell.
 _NO_SEPARATOR = "\x1f"
-_DECLARED_SEPARATOR = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
+_DECLARED_SEPARATOR = re.compile(r'\s*"?sep=([^"\n ])', re.IGNORECASE)
 _HEADER_WITHIN_LINES = 50
 
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
-from wisecrack.data.colours import to_eight_bits, to_srgb_on_white
+from wisecrack.data.colours import scale_transparent_colour, to_eight_bits, to_srgb_on_white
 from wisecrack.errors import PictureError
 
 # Above the 400-megapixel pixel-shift files of medium-format cameras.
@@ -97,7 +97,7 @@ def _open_file(path: Path) -> BinaryIO:
     return path.open("rb")
 
 
-def _open_picture(file: BinaryIO) -> Image.Image:
+def _open_picture(file: BinaryIO) -> ImageFile.ImageFile:
     signature = file.read(16)
     formats: tuple[str, ...] = _FORMATS
     if signature[4:8] == b"ftyp" and signature[8:11] != b"avi":
@@ -120,9 +120,10 @@ def _fitted(size: tuple[int, int], longest_side: int | None) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _decode(source: Image.Image, size: tuple[int, int]) -> Image.Image:
+def _decode(source: ImageFile.ImageFile, size: tuple[int, int]) -> Image.Image:
     # JPEG can decode at a fraction of its size. HEIF's draft is a stored preview, which proves nothing.
     draft = source.draft(None, size) if source.format in ("JPEG", "MPO") else None
+    scale_transparent_colour(source)
     source.load()
     picture = to_eight_bits(source)
     if picture.size != size:
