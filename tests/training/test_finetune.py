@@ -156,6 +156,21 @@ def test_four_batches_of_one_equal_one_batch_of_four(run, monkeypatch, name, val
     torch.testing.assert_close(weights(cut), weights(whole), rtol=0, atol=1e-4)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("checkpoint", ["llava"], indirect=True)
+def test_compiled_layers_learn_the_same_and_share_their_code(run, monkeypatch):
+    monkeypatch.setattr(passes, "MOST_TOKENS_ON_A_CPU", 1)
+    plain = run("plain")
+    monkeypatch.setattr("wisecrack.training.trainer.is_worth_compiling", lambda device, tokens: True)
+
+    # Two layers meet four lengths. Only the first layer, whose input needs no gradient, is compiled apart.
+    with torch._dynamo.config.patch(recompile_limit=4, fail_on_recompile_limit_hit=True):
+        compiled = run("compiled")
+
+    assert torch._dynamo.utils.counters["stats"]["unique_graphs"]
+    torch.testing.assert_close(weights(compiled), weights(plain), rtol=0, atol=1e-4)
+
+
 def test_negative_sampling_lowers_the_probability_of_the_penalty_tokens(run, load, examples):
     tokens = [load().chat.tokenizer.encode(f"a {word}")[-1] for word in ("dream", "cat")]
 

@@ -58,6 +58,7 @@ def random_case(seed, rows, vocabulary, scale, dtype):
 )
 def test_loss_and_gradients_match_float64_across_chunks(recipe, dtype, tolerance, monkeypatch):
     monkeypatch.setattr(losses, "ROWS_ON_A_CPU", 16)
+    monkeypatch.setattr(losses, "LOGITS_IN_A_CPU_CACHE", 150)
     assert_matches(*random_case(0, 41, 30, 1, dtype), recipe, PENALTY, tolerance)
 
 

@@ -35,4 +35,4 @@ def _project(layer: LoraLayer, inputs: Tensor) -> Tensor:
     rows = inputs.flatten(0, -2)
     outputs: Tensor = layer.base_layer(rows)
     outputs.addmm_(linear(rows, down) * layer.scaling["default"], up.T)
-    return outputs.unflatten(0, inputs.shape[:-1])
+    return outputs.view(*inputs.shape[:-1], -1)

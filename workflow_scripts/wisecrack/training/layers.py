@@ -1,13 +1,36 @@
 """Ways to run the decoder's layers that save memory or time, and compute the same."""
 
+import os
+import shutil
 from functools import partial
 
+import torch
+from torch.utils._triton import has_triton
 from torch.utils.checkpoint import checkpoint
+from transformers import AttentionInterface
 
 from wisecrack.models.network import Network
+from wisecrack.models.trees import TREE_ATTENTION, attend
+
+# Compiling has a fixed cost, which only a long run earns back.
+TOKENS_WORTH_COMPILING = 2_000_000
 
 
 def recompute_layers(network: Network) -> None:
     """Gradient checkpointing: keep only each layer's input, and run the layer again for its gradient."""
     for layer in network.model.get_decoder().layers:
         layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)
+
+
+def is_worth_compiling(device: torch.device, tokens: float) -> bool:
+    # Triton builds its launchers with a C compiler, which many GPU containers lack.
+    has_compiler = bool(os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang"))
+    return device.type == "cuda" and tokens >= TOKENS_WORTH_COMPILING and has_compiler and has_triton()
+
+
+def compile_layers(network: Network) -> None:
+    """Fuse the norms, rotations, gates and casts. All layers and all lengths share the compiled code."""
+    # Attention's bookkeeping differs by layer and by pass, and would be compiled anew for each.
+    AttentionInterface.register(TREE_ATTENTION, torch.compiler.disable(attend))
+    for layer in network.model.get_decoder().layers:
+        layer.compile(dynamic=True)

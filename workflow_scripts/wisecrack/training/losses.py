@@ -21,6 +21,8 @@ from wisecrack.training.recipe import Recipe
 # Each chunk reads the whole head, so it needs enough rows to keep the device's multipliers busy.
 ROWS_ON_A_CPU = 256
 ROWS_ON_A_GPU = 1024
+# A CPU differentiates a chunk piece by piece, so that the many passes over a piece stay in its cache.
+LOGITS_IN_A_CPU_CACHE = 2**20
 
 
 def chunk_rows(device: torch.device) -> int:
@@ -37,6 +39,8 @@ class Objective:
         self._head = head
         self._recipe = recipe
         self._precise = torch.promote_types(head.dtype, torch.float32)
+        in_cache = math.ceil(LOGITS_IN_A_CPU_CACHE / len(head))
+        self._piece_rows = in_cache if head.is_cpu else chunk_rows(head.device)
         self._tokens = torch.arange(len(head), device=head.device)
         self._penalty = head.new_zeros(len(head), dtype=self._precise)
         penalised = self._tokens.new_tensor(list(penalty))
@@ -48,14 +52,15 @@ class Objective:
         """The loss and its cross-entropy part, summed over the rows. An answer starts at position 1."""
         for_states = torch.is_grad_enabled() and states.requires_grad
         for_head = torch.is_grad_enabled() and self._head.requires_grad
+        gold, positions = gold[:, None], positions[:, None]
         with torch.no_grad():
             sums = states.new_zeros(2, dtype=self._precise)
             states_gradient = torch.empty_like(states) if for_states else None
             head_gradient = torch.zeros_like(self._head, dtype=self._precise) if for_head else None
-            size = math.ceil(len(states) / math.ceil(len(states) / chunk_rows(states.device)))
-            for rows in (slice(start, start + size) for start in range(0, len(states), size)):
+            for rows in _even_slices(len(states), chunk_rows(states.device)):
                 logits = states[rows] @ self._head.T
-                sums += self._differentiate(logits, gold[rows, None], positions[rows, None])
+                for piece in _even_slices(len(logits), self._piece_rows):
+                    sums += self._differentiate(logits[piece], gold[rows][piece], positions[rows][piece])
                 if states_gradient is not None:
                     torch.mm(logits, self._head, out=states_gradient[rows])
                 if head_gradient is not None:
@@ -102,6 +107,11 @@ class Objective:
         top_gradient = top_share * (pull + top_weight) - (top == gold).to(self._precise)
         logits.scatter_(1, top, top_gradient.to(logits.dtype))
         return torch.stack([cross_entropy + unlikelihood, cross_entropy])
+
+
+def _even_slices(length: int, most: int) -> list[slice]:
+    size = math.ceil(length / math.ceil(length / most))
+    return [slice(start, start + size) for start in range(0, length, size)]
 
 
 class _KnownGradients(torch.autograd.Function):

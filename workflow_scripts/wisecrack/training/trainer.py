@@ -16,7 +16,7 @@ from wisecrack.models.network import Network
 from wisecrack.progress import progress
 from wisecrack.training.adapters import add_adapters
 from wisecrack.training.checkpoints import SaveByTheClock
-from wisecrack.training.layers import recompute_layers
+from wisecrack.training.layers import compile_layers, is_worth_compiling, recompute_layers
 from wisecrack.training.losses import Objective
 from wisecrack.training.passes import Budget, Lesson, lessons_of, passes
 from wisecrack.training.recipe import Recipe
@@ -44,11 +44,13 @@ class TreeTrainer(Trainer):
         self._objective = Objective(network.model.get_output_embeddings().weight, recipe, penalty)
         # Every example is read once now, so that one that is too long cannot stop the run hours in.
         examples = progress(chain(train, dev), len(train) + len(dev), "example")
-        largest = max(lesson.size for example in examples for lesson in lessons_of(network, example))
+        sizes = [lesson.size for example in examples for lesson in lessons_of(network, example)]
         model = add_adapters(network.model, recipe)
-        self.budget = Budget.at_hand(network, largest)
-        if self.budget.recompute:
+        self._budget = Budget.at_hand(network, max(sizes))
+        if self._budget.recompute:
             recompute_layers(network)
+        elif is_worth_compiling(network.device, recipe.epochs * sum(sizes)):
+            compile_layers(network)
         super().__init__(
             model,
             _arguments(network, recipe, len(train), len(dev), checkpoints),
@@ -67,21 +69,22 @@ class TreeTrainer(Trainer):
         model.train()
         tokens = sum(lesson.answer_tokens for lesson in inputs)
         means = torch.zeros(2, device=self._network.device)
-        for group in passes(inputs, self.budget.tokens):
+        for group in passes(inputs, self._budget.tokens):
             loss, cross_entropy = self._losses(group)
             self.accelerator.backward(loss / tokens)
             means += torch.stack([loss.detach(), cross_entropy]) / tokens
         self._record("train", self.state.global_step + 1, means)
         return means[0]
 
-    @torch.no_grad()
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
         self.model.eval()
         sums, tokens = torch.zeros(2, device=self._network.device), 0
-        for example in progress(self.eval_dataset, len(self.eval_dataset), "dev example"):
-            for lesson in lessons_of(self._network, example):
-                sums += torch.stack(self._losses([lesson]))
-                tokens += lesson.answer_tokens
+        # Measuring is too brief to earn a compilation of its own.
+        with torch.no_grad(), torch.compiler.set_stance("force_eager"):
+            for example in progress(self.eval_dataset, len(self.eval_dataset), "dev example"):
+                for lesson in lessons_of(self._network, example):
+                    sums += torch.stack(self._losses([lesson]))
+                    tokens += lesson.answer_tokens
         self._record("dev", self.state.global_step, sums / tokens)
         self.control.should_evaluate = False
         return {}
