@@ -6,8 +6,8 @@ import torch
 import transformers as tf
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
-WORDS = """a the is in on of and dream symbol joke costume party cat dog fish cow moon beach snow hat boat tree
-rain lunch late again lost found happy tired big small red blue holiday office boss ticket wrong maybe"""
+WORDS = """a the is in on of and dream symbol joke costume party cat dog fish cow moon beach snow hat boat
+tree rain lunch late again lost found happy tired big small red blue holiday office boss ticket wrong maybe"""
 TEXT = {
     "model_type": "llama",
     "hidden_size": 32,

@@ -6,3 +6,8 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the workflow inside the package; a checkout has it two folders up.
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
 RESOURCES = WORKFLOW / "resources"
+
+COUNTS = RESOURCES / "counts"
+NGRAM_COUNTS = {"simple": COUNTS / "coco_ngrams.parquet", "ptb": COUNTS / "coco_ngrams_ptb.parquet"}
+TOKEN_COUNTS = COUNTS / "coco_tokens_smolvlm.parquet"
+PENALTY_WORDS = COUNTS / "penalty_words.parquet"

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
@@ -12,7 +12,14 @@ T = TypeVar("T")
 job_title: ContextVar[str] = ContextVar("job_title", default="")
 
 
-def progress(items: Iterable[T], total: int, unit: str = "picture") -> Iterator[T]:
-    """Yield the items under a bar. Quick work shows none, and a log file gets few updates."""
+def progress_bar(total: int, unit: str = "picture") -> "tqdm[Any]":
+    """Quick work shows no bar, and a log file gets few updates."""
     seconds = 0.5 if sys.stderr.isatty() else 15
-    yield from tqdm(items, job_title.get(), total, unit=unit, delay=2 * seconds, mininterval=seconds)
+    return tqdm(desc=job_title.get(), total=total, unit=unit, delay=seconds, mininterval=seconds, leave=False)
+
+
+def progress(items: Iterable[T], total: int, unit: str = "picture") -> Iterator[T]:
+    with progress_bar(total, unit) as bar:
+        for item in items:
+            yield item
+            bar.update()

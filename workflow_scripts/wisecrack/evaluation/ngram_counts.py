@@ -13,12 +13,8 @@ import polars as pl
 from wisecrack.errors import WisecrackError
 from wisecrack.evaluation.ngrams import ORDERS, Floats
 from wisecrack.evaluation.tokenizers import Tokenizer, tokenize
-from wisecrack.paths import RESOURCES
+from wisecrack.paths import NGRAM_COUNTS
 
-BUILT_IN = {
-    "simple": RESOURCES / "counts" / "coco_ngrams.parquet",
-    "ptb": RESOURCES / "counts" / "coco_ngrams_ptb.parquet",
-}
 SCHEMA = pl.Schema({"tokenizer": pl.String(), "ngram": pl.String(), "documents": pl.UInt32()})
 # Every document contains the empty n-gram, so its row holds the size of the corpus.
 _EMPTY = ""
@@ -69,7 +65,7 @@ class NgramCounts:
     @cache
     def built_in(tokenizer: Tokenizer = "simple") -> "NgramCounts":
         """The counts over the 5,000 images of COCO val2017."""
-        return NgramCounts.from_table(pl.read_parquet(BUILT_IN[tokenizer], glob=False))
+        return NgramCounts.from_table(pl.read_parquet(NGRAM_COUNTS[tokenizer], glob=False))
 
     def weights(self, ngrams: Sequence[str]) -> Floats:
         """The inverse document frequency of each n-gram."""

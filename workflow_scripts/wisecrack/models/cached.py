@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from wisecrack.data.store import Store, digest
-from wisecrack.models.interface import Example, LogitBias, Model, Reply, Request
+from wisecrack.models.interface import Example, LogitBias, Model, Reply, Request, content_of
 from wisecrack.progress import progress
 
 Question = TypeVar("Question", Request, Example)
@@ -41,7 +41,7 @@ class CachedModel:
     def _answer(
         self, questions: Sequence[Question], ask: Callable[[Sequence[Question]], Iterable[Any]], manner: str
     ) -> list[Any]:
-        keys = [self._key(question, manner) for question in questions]
+        keys = [digest([self._identity, manner, content_of(question)]) for question in questions]
         results = {key: self._store.read_json(key) for key in keys}
         missing = {key: q for key, q in zip(keys, questions, strict=True) if results[key] is None}
         log.debug("%d requests, %d of them new", len(results), len(missing))
@@ -51,7 +51,3 @@ class CachedModel:
                 self._store.write_json(key, result)
                 results[key] = result
         return [results[key] for key in keys]
-
-    def _key(self, question: Question, manner: str) -> str:
-        content = vars(question) | {"picture": question.picture and question.picture.sha256}
-        return digest([self._identity, manner, content])

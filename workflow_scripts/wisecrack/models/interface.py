@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from PIL import Image
 
@@ -63,6 +63,11 @@ class Example:
     prompt: str
     answers: tuple[str, ...]
     opening: str = ""
+
+
+def content_of(question: Request | Example) -> dict[str, Any]:
+    """Its fields with the picture as a hash, for a cache key that a file's name cannot change."""
+    return vars(question) | {"picture": question.picture and question.picture.sha256}
 
 
 class Model(Protocol):

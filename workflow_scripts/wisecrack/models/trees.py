@@ -6,9 +6,9 @@ all run on trees. The model gets the tokens of every tree as one flat row, so no
 ever meets padding.
 """
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,8 @@ class Tree:
     @classmethod
     def of(cls, picture: Picture | None, prompts: Sequence[list[int]]) -> "Tree":
         """Each branch keeps its prompt's last token at least, whose state predicts what follows."""
-        trunk = list(os.path.commonprefix([prompt[:-1] for prompt in prompts]))
+        columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+        trunk = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
         return cls(picture, trunk, [prompt[len(trunk) :] for prompt in prompts])
 
     @property
@@ -54,7 +55,7 @@ class Tree:
     @property
     def tips(self) -> np.ndarray:
         """The index in `tokens` of each branch's last token."""
-        return len(self.trunk) + np.cumsum([len(branch) for branch in self.branches]) - 1
+        return np.cumsum([len(self.trunk) - 1, *map(len, self.branches)])[1:]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,4 @@
+# The baseline without a chain of thought.
+question: Write a short joke that a character in this picture might say.
+opening: '"'
+sampling: {max_tokens: 28, temperature: 0.8, top_k: 40, stop: ["\n", '"', "”"]}

@@ -1,0 +1,62 @@
+"""Parquet files that record what made them."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow.parquet
+
+from wisecrack.data.atomic import replacing
+from wisecrack.errors import WisecrackError
+
+FORMAT_VERSION = 1
+_KEY = "wisecrack"
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    name: str
+    revision: str
+    adapter: str | None = None
+    training_samples: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.name} + LoRA {self.adapter}" if self.adapter else self.name
+
+
+@dataclass(frozen=True)
+class Provenance:
+    step: str
+    settings: dict[str, Any]
+    models: dict[str, ModelRecord]  # by role, those of earlier steps included
+    code: str
+    package_version: str
+    format_version: int = FORMAT_VERSION
+
+
+def write_artifact(table: pl.DataFrame, path: Path, provenance: Provenance) -> None:
+    with replacing(path) as draft:
+        table.write_parquet(draft, metadata={_KEY: json.dumps(asdict(provenance))})
+
+
+def read_artifact(path: Path) -> pl.DataFrame:
+    try:
+        return pl.read_parquet(path, glob=False)
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise WisecrackError(f"cannot read {path}: {str(error).splitlines()[0]}") from error
+
+
+def read_provenance(path: Path) -> Provenance | None:
+    """None for a Parquet file that wisecrack did not write."""
+    stored = (pyarrow.parquet.read_metadata(path).metadata or {}).get(_KEY.encode())
+    if stored is None:
+        return None
+    fields = json.loads(stored)
+    if fields["format_version"] > FORMAT_VERSION:
+        raise WisecrackError(
+            f"{path} was written by wisecrack {fields['package_version']}; upgrade to read it"
+        )
+    models = {role: ModelRecord(**record) for role, record in fields["models"].items()}
+    return Provenance(**fields | {"models": models})

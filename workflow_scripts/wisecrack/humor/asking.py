@@ -1,0 +1,40 @@
+"""Fills in forms by asking a model, again with a new seed where a reply will not do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from wisecrack.data.store import digest
+from wisecrack.humor.forms import Form
+from wisecrack.humor.prompts import Prompt
+from wisecrack.humor.replies import words
+from wisecrack.models.interface import LogitBias, Model, Picture, Reply, Request
+
+ATTEMPTS = 4
+RETRY_TEMPERATURE = 0.7  # a greedy reply would only come out the same again
+
+
+@dataclass(frozen=True)
+class Asker:
+    model: Model
+    seed: int
+    bias: LogitBias = field(default_factory=dict)
+
+    def fill(self, prompt: Prompt, forms: Sequence[tuple[Picture, Form]]) -> None:
+        for attempt in range(ATTEMPTS):
+            unfilled = [(picture, form) for picture, form in forms if form.questions()]
+            requests = [self._request(prompt, picture, form, attempt) for picture, form in unfilled]
+            for (_, form), replies in zip(unfilled, self.model.generate(requests, self.bias), strict=True):
+                form.take([_with_opening(prompt.opening, reply) for reply in replies])
+
+    def _request(self, prompt: Prompt, picture: Picture, form: Form, attempt: int) -> Request:
+        sampling = prompt.sampling
+        if attempt and not sampling.temperature:
+            sampling = replace(sampling, temperature=RETRY_TEMPERATURE)
+        # The method is not in the seed, so two methods differ by their settings and not by luck.
+        seed = int(digest([self.seed, picture.sha256, prompt.name, attempt])[:8], 16)
+        return Request(picture, tuple(form.questions()), sampling, seed, prompt.opening)
+
+
+def _with_opening(opening: str, reply: Reply) -> Reply:
+    # The opening alone must not pass for an answer.
+    return replace(reply, text=opening + reply.text) if words(reply.text) else reply

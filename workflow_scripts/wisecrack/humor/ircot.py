@@ -1,0 +1,88 @@
+"""The five steps of incongruity-resolution chain of thought (Tanaka et al., 2024, section 4.1).
+
+Each takes a table with one row for each picture, holding `sha256`, `path` and what earlier steps found.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from wisecrack.humor.asking import Asker
+from wisecrack.humor.forms import Choice, Form, Lines, Listing, Statement
+from wisecrack.humor.prompts import Prompt
+from wisecrack.humor.rows import Row, answered, is_ok, picture_of, table_of
+from wisecrack.models.interface import Example, Model
+
+# At 0 the blandest caption wins, and at 1 a plain list of what the picture shows.
+GENERIC_DISCOUNT = 0.6
+
+
+def describe(
+    pictures: pl.DataFrame, teacher: Asker, description: Prompt, incongruity: Prompt
+) -> pl.DataFrame:
+    """Steps 1 and 2. A `description` or `incongruity` that a row already has is kept."""
+    given = pl.col("description").is_not_null() | pl.col("incongruity").is_not_null()
+    rows: list[Row] = [*pictures.with_columns(corrected=given).iter_rows(named=True)]
+    rows = _state(rows, teacher, description)
+    rows = _state(rows, teacher, incongruity)
+    return table_of(rows, ["description", "incongruity", "corrected"])
+
+
+def resolve(described: pl.DataFrame, resolver: Asker, prompt: Prompt, count: int) -> pl.DataFrame:
+    """Step 3: ways in which the incongruity would make sense."""
+
+    def form_for(row: Row) -> Form:
+        question = prompt.render({**row, "count": count})
+        return Listing(question, count) if prompt.style == "joint" else Lines([question] * count)
+
+    rows = answered(described.to_dicts(), resolver, prompt, form_for, "resolution")
+    return table_of(rows, ["index", "resolution"])
+
+
+def write_candidates(resolved: pl.DataFrame, teacher: Asker, prompt: Prompt) -> pl.DataFrame:
+    """Step 4: a caption for each of a row's `resolutions`."""
+
+    def form_for(row: Row) -> Form:
+        facts = {**row, "count": len(row["resolutions"])}
+        if prompt.style == "joint":
+            return Listing(prompt.render(facts), facts["count"])
+        return Lines([prompt.render(facts | {"resolution": text}) for text in row["resolutions"]])
+
+    rows = answered(resolved.to_dicts(), teacher, prompt, form_for, "caption")
+    return table_of(_with_resolutions(rows), ["index", "resolution", "caption"])
+
+
+def select(candidates: pl.DataFrame, teacher: Asker, prompt: Prompt) -> pl.DataFrame:
+    """Step 5: the best of a row's `captions`."""
+
+    def form_for(row: Row) -> Form:
+        return Choice(prompt.render(row), row["captions"])
+
+    if prompt.style == "joint":
+        rows = answered(candidates.to_dicts(), teacher, prompt, form_for, "caption")
+    else:
+        rows = _best_scored(candidates.to_dicts(), teacher.model, prompt.render({}))
+    return table_of(_with_resolutions(rows), ["caption", "resolution"])
+
+
+def _state(rows: Sequence[Row], teacher: Asker, prompt: Prompt) -> list[Row]:
+    known = [row for row in rows if row.get(prompt.name) is not None]
+    unknown = [row for row in rows if row.get(prompt.name) is None]
+    return known + answered(unknown, teacher, prompt, lambda row: Statement(prompt.render(row)), prompt.name)
+
+
+def _best_scored(rows: Sequence[Row], model: Model, question: str) -> list[Row]:
+    """A small model cannot judge a list, so prefer what it finds likely with the picture but not without."""
+    usable = [row for row in rows if is_ok(row)]
+    seen = model.score([Example(picture_of(row), question, tuple(row["captions"])) for row in usable])
+    blind = model.score([Example(None, question, tuple(row["captions"])) for row in usable])
+    chosen = [row for row in rows if not is_ok(row)]
+    for row, with_picture, without in zip(usable, list(seen), list(blind), strict=True):
+        scores = [a - GENERIC_DISCOUNT * b for a, b in zip(with_picture, without, strict=True)]
+        best = scores.index(max(scores))
+        chosen.append({**row, "index": best, "caption": row["captions"][best]})
+    return chosen
+
+
+def _with_resolutions(rows: Sequence[Row]) -> list[Row]:
+    return [{**row, "resolution": row["resolutions"][row["index"]]} if is_ok(row) else row for row in rows]

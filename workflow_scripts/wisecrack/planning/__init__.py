@@ -1,0 +1,1 @@
+"""What the Snakefile knows: the settings, and what each rule needs. Imports neither torch nor polars."""

@@ -1,0 +1,42 @@
+"""The last lines of a run: the table, what failed, and what the jobs warned of."""
+
+import sys
+import time
+from pathlib import Path
+
+RESULTS = Path("results")
+# A file's clock is coarser than the process's.
+CLOCK_SLACK = 0.05
+
+
+class Summary:
+    """Speaks only of the files that were written after it was made."""
+
+    def __init__(self, results: Path = RESULTS) -> None:
+        self._results = results
+        self._started = time.time() - CLOCK_SLACK
+
+    def print_success(self) -> None:
+        from wisecrack.data.artifacts import read_artifact
+        from wisecrack.report.terminal import print_failures, print_scores
+
+        if captions := self._written("captions/*.parquet") or self._written("images.parquet"):
+            print_failures([read_artifact(path) for path in captions])
+        self._repeat("WARNING")
+        for path in self._written("table2.parquet"):
+            print_scores(read_artifact(path))
+
+    def print_failure(self) -> None:
+        self._repeat("ERROR")
+
+    def logged(self, level: str) -> list[str]:
+        logs = (path.read_text(encoding="utf-8").splitlines() for path in self._written("logs/**/*.log"))
+        lines = (line for log in logs for line in log if line.startswith(f"{level} "))
+        return list(dict.fromkeys(line.removeprefix(f"{level} ") for line in lines))
+
+    def _repeat(self, level: str) -> None:
+        for message in self.logged(level):
+            print(f"{level.capitalize()}: {message}", file=sys.stderr)
+
+    def _written(self, pattern: str) -> list[Path]:
+        return sorted(path for path in self._results.glob(pattern) if path.stat().st_mtime >= self._started)

@@ -1,0 +1,58 @@
+"""Tables and messages for the terminal."""
+
+import re
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+FAILURES_SHOWN = 20
+UNBOUNDED_WIDTH = 10_000
+_SCORES = {"self_cider": "SelfCIDEr ↑", "mbleu": "mBLEU ↓", "div1": "Div-1 ↑", "grounding": "grounding ↑"}
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def plain(text: str) -> str:
+    """Text that cannot move the cursor, change colours or start a new line."""
+    return _CONTROLS.sub(lambda control: " " if control[0].isspace() else repr(control[0])[1:-1], text)
+
+
+def print_table(table: pl.DataFrame) -> None:
+    shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    for name, kind in table.schema.items():
+        shown.add_column(Text(plain(name)), justify="right" if kind.is_numeric() else "left", overflow="fold")
+    for row in table.iter_rows():
+        shown.add_row(*(Text(_cell(value)) for value in row))
+    # A pipe or a file gets one line for each row.
+    Console(width=None if sys.stdout.isatty() else UNBOUNDED_WIDTH).print(shown)
+
+
+def print_scores(table: pl.DataFrame) -> None:
+    """Table 2, cut down to what fits a terminal."""
+    words = pl.col("mean_words").round(1).cast(pl.String)
+    print()
+    print_table(table.select("method", *_SCORES, words=words, failed="n_failed").rename(_SCORES))
+    print(f"\n{table['n_images'][0]} pictures. Intervals and models are in results/table2.csv.")
+
+
+def print_failures(tables: Sequence[pl.DataFrame]) -> None:
+    """A line for each failed picture in these tables, and each reason."""
+    failures = pl.concat(
+        table.filter(pl.col("status") != "ok").select("image_id", "reason") for table in tables
+    )
+    failures = failures.unique().sort("image_id", "reason")
+    for image_id, reason in failures.head(FAILURES_SHOWN).iter_rows():
+        print(plain(f"Failed: {image_id}: {reason}"), file=sys.stderr)
+    if failures.height > FAILURES_SHOWN:
+        print(f"and {failures.height - FAILURES_SHOWN} more; see the tables' reason column", file=sys.stderr)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "" if value is None else plain(str(value))

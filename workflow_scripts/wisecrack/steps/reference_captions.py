@@ -1,0 +1,6 @@
+from wisecrack.humor.baselines import best_references
+from wisecrack.steps.job import Job
+
+
+def run(job: Job) -> None:
+    job.write(best_references(job.test_pictures(), job.read("references")))

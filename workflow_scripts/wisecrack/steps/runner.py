@@ -1,0 +1,67 @@
+"""Runs one job in a fresh process: sets it up, calls its step, and logs what goes wrong."""
+
+import gc
+import importlib
+import json
+import logging
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from wisecrack.errors import WisecrackError
+from wisecrack.progress import job_title
+
+log = logging.getLogger("wisecrack")
+
+
+def run_job(
+    description: str,
+    inputs: Mapping[str, str | Sequence[str]],
+    outputs: Mapping[str, str],
+    log_file: str,
+    threads: int,
+) -> None:
+    """`description` is a job from `wisecrack.planning.jobs`."""
+    _prepare_process(threads)
+    _log_to(Path(log_file))
+    job_title.set(log_file.partition("logs/")[2].removesuffix(".log"))
+
+    # Only now, because numpy and polars size their thread pools as they load.
+    from pydantic import ConfigDict, validate_call
+
+    from wisecrack.steps.job import Job
+
+    fields = json.loads(description)
+    job = Job(fields["step"], fields["settings"], fields["code"], Path(fields["cache"]), inputs, outputs)
+    step = importlib.import_module(f"wisecrack.steps.{job.step}")
+    try:
+        validate_call(step.run, config=ConfigDict(arbitrary_types_allowed=True))(job, **job.settings)
+    except (WisecrackError, OSError) as error:
+        log.error("%s", error)
+        sys.exit(1)
+    except Exception as error:
+        log.exception("%s failed with %r; see %s", job_title.get(), error, log_file)
+        sys.exit(1)
+    gc.freeze()  # spares a last collection of everything that torch made
+
+
+def _prepare_process(threads: int) -> None:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for library in ("OMP", "MKL", "OPENBLAS"):
+        os.environ[f"{library}_NUM_THREADS"] = str(min(threads, cores))
+    # Threads that spin while they wait make a step many times slower when anything else is running.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Importing torch makes millions of lasting objects, and collecting among them doubles the wait.
+    gc.set_threshold(200_000, 50, 50)
+
+
+def _log_to(path: Path) -> None:
+    file = logging.FileHandler(path, encoding="utf-8", errors="backslashreplace")
+    file.setFormatter(logging.Formatter("%(levelname)s %(message)s"))
+    # Warnings and errors are for the closing summary, where they cannot scroll away.
+    log.addHandler(file)
+    log.setLevel(logging.DEBUG)
+    log.propagate = False

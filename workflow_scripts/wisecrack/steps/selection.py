@@ -1,0 +1,10 @@
+from wisecrack.humor.ircot import select
+from wisecrack.humor.prompts import Prompt
+from wisecrack.humor.rows import gathered
+from wisecrack.steps.askers import asker
+from wisecrack.steps.job import Job
+
+
+def run(job: Job, prompt: Prompt, seed: int) -> None:
+    candidates = gathered(job.read("candidates"), captions="caption", resolutions="resolution")
+    job.write(select(job.with_pictures(candidates), asker(job, "teacher", seed), prompt))

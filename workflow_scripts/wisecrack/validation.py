@@ -1,0 +1,20 @@
+"""Turns what a parser or pydantic objects to into one line."""
+
+from pydantic import ValidationError
+
+
+def first_fault(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return " ".join(str(error).split())
+    # A misspelt key also leaves the right one missing, and the misspelling is the one to show.
+    unknown = ("extra_forbidden", "unexpected_keyword_argument")
+    fault = min(error.errors(), key=lambda fault: fault["type"] not in unknown)
+    key = ".".join(str(part) for part in fault["loc"] if part != "[key]")
+    message = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] in unknown:
+        return f"{key} is not a setting"
+    if fault["type"] == "missing":
+        return f"{key} is missing"
+    if isinstance(fault["input"], dict) and fault["type"] == "value_error":
+        return f"{key}: {message}" if key else message
+    return f"{key} is {fault['input']!r}: {message[0].lower()}{message[1:]}"
