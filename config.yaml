@@ -55,15 +55,15 @@ penalty:
 coco_captions: null
 
 training:
-  epochs: 2
+  epochs: 1
   learning_rate: 1.0e-3
   # Examples in each optimiser step. An example is one picture with several of its answers.
   batch_size: 2
   answers_per_example: 10
   # The share of the steps over which the learning rate rises, before its cosine decay.
-  warmup_share: 0.03
+  warmup_share: 0
   lora_rank: 16
-  lora_alpha: 16
+  lora_alpha: 32
 
 # What is fine-tuned. data: captions or resolutions. model: a role or a model; the student by default.
 # position_width: alpha of the position-conditioned loss. negative_sampling: alpha of Equation 1.

@@ -36,6 +36,10 @@ def plain_inputs(chat, picture, text):
     return chat.processor(text=text, images=[chat.square(picture)] if picture else None, return_tensors="pt")
 
 
+def replies_to(model, requests, bias=None):
+    return [replies for _, replies in model.generate(requests, bias or {})]
+
+
 def words(replies):
     return Counter(word for reply in replies for word in reply.text.split())
 
@@ -45,7 +49,7 @@ def test_greedy_text_equals_that_of_transformers_generate(network, model, plain,
     endless = {chat.end_tokens[0]: -100.0}
     requests = [Request(picture, PROMPTS, GREEDY, 0, opening="maybe") for picture in [*pictures[:2], None]]
 
-    for request, replies in zip(requests, model.generate(requests, endless), strict=True):
+    for request, replies in zip(requests, replies_to(model, requests, endless), strict=True):
         for prompt, reply in zip(PROMPTS, replies, strict=True):
             text = chat.text(prompt, with_picture=request.picture is not None, opening="maybe")
             inputs = plain_inputs(chat, request.picture, text)
@@ -56,7 +60,7 @@ def test_greedy_text_equals_that_of_transformers_generate(network, model, plain,
 
 def test_scores_equal_the_plain_log_probabilities(network, model, plain, pictures):
     chat, answers = network.chat, ("a cow on the moon", "late", "Wrong ticket, boss!")
-    (scores,) = model.score([Example(pictures[0], "a joke", answers)])
+    ((_, scores),) = model.score([Example(pictures[0], "a joke", answers)])
 
     prompt = chat.text("a joke", with_picture=True)
     for answer, score in zip(answers, scores, strict=True):
@@ -68,27 +72,27 @@ def test_scores_equal_the_plain_log_probabilities(network, model, plain, picture
 
 def test_a_reply_depends_on_its_seed_and_not_on_its_batch(model, pictures, monkeypatch):
     requests = [Request(picture, PROMPTS * 2, Sampling(20), seed) for seed, picture in enumerate(pictures)]
-    together = list(model.generate(requests, {}))
+    together = replies_to(model, requests)
     monkeypatch.setattr(local, "free_bytes", lambda device: 1)
 
-    assert list(model.generate(requests, {})) == together
-    assert next(model.generate([replace(requests[0], seed=9)], {})) != together[0]
+    assert replies_to(model, requests) == together
+    assert replies_to(model, [replace(requests[0], seed=9)])[0] != together[0]
     assert len({len(reply.text) for replies in together for reply in replies}) > 5
 
 
 def test_a_negative_bias_lowers_the_rate_of_its_tokens(network, model, pictures):
     request = Request(pictures[0], ("a joke",) * 100, Sampling(20), 0)
-    before = words(next(model.generate([request], {})))
+    before = words(replies_to(model, [request])[0])
     common = [word for word, _ in before.most_common(3)]
     bias = {network.chat.tokenizer.encode(f"a {word}")[-1]: -4.0 for word in common}
 
-    after = words(next(model.generate([request], bias)))
+    after = words(replies_to(model, [request], bias)[0])
 
     assert sum(after[word] for word in common) < 0.2 * sum(before[word] for word in common)
 
 
 def test_a_reply_ends_at_a_stop_string(model, pictures):
-    replies = next(model.generate([Request(pictures[0], ("a",) * 30, Sampling(40, stop=("o",)), 0)], {}))
+    (replies,) = replies_to(model, [Request(pictures[0], ("a",) * 30, Sampling(40, stop=("o",)), 0)])
 
     assert any("o" in reply.text for reply in replies)
     assert all("o" not in word for reply in replies for word in reply.text.split()[:-1])

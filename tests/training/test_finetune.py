@@ -72,9 +72,9 @@ def test_the_adapter_learns_and_changes_what_the_model_says(run, load, pictures)
 
     adapter = run(train=lesson, dev=lesson, epochs=40, learning_rate=0.03)
 
-    before, after = (next(LocalModel(load(), a).generate([request], {}))[0].text for a in (None, adapter))
+    before, after = (dict(LocalModel(load(), a).generate([request], {}))[0][0].text for a in (None, adapter))
     assert before.strip() != after.strip() == "lost cow"
-    (score,) = next(LocalModel(load(), adapter).score(lesson))
+    (score,) = dict(LocalModel(load(), adapter).score(lesson))[0]
     first, last = curve(adapter, "dev")
     assert first["loss"] > last["loss"] == pytest.approx(-score, abs=1e-4)
 

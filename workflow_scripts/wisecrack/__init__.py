@@ -1,1 +1,25 @@
 """Funny captions that belong to the picture, and measures of whether they do."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wisecrack.data.pictures import load_image
+    from wisecrack.errors import PictureError, WisecrackError
+    from wisecrack.evaluation.specificity import specificity
+
+__all__ = ["PictureError", "WisecrackError", "load_image", "specificity"]
+
+# Imported on first use: every job starts here, and most need none of them.
+_HOMES = {
+    "PictureError": "wisecrack.errors",
+    "WisecrackError": "wisecrack.errors",
+    "load_image": "wisecrack.data.pictures",
+    "specificity": "wisecrack.evaluation.specificity",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -33,7 +33,7 @@ def build_manifest(
     train: float,
     dev: float,
     cache: Path,
-    on_progress: Callable[[], None] = lambda: None,
+    on_progress: Callable[[], object] = lambda: None,
 ) -> tuple[pl.DataFrame, list[str]]:
     """One row for each picture, sorted by id, and any warnings. A failed row has a reason and no split.
 

@@ -33,7 +33,7 @@ _Memo = dict[str, tuple[str, Probe]]  # A path, to the file's stamp and what it 
 _MEMO = TypeAdapter(_Memo)
 
 
-def probe_all(paths: Collection[Path], cache: Path, on_progress: Callable[[], None]) -> dict[Path, Probe]:
+def probe_all(paths: Collection[Path], cache: Path, on_progress: Callable[[], object]) -> dict[Path, Probe]:
     """Probe each path, or recall the result from `cache`. Calls `on_progress` once a path, on this thread."""
     memos = _Memos(cache)
     probes: dict[Path, Probe] = {}

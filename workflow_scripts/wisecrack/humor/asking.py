@@ -7,7 +7,8 @@ from wisecrack.data.store import digest
 from wisecrack.humor.forms import Form
 from wisecrack.humor.prompts import Prompt
 from wisecrack.humor.replies import words
-from wisecrack.models.interface import LogitBias, Model, Picture, Reply, Request
+from wisecrack.models.cached import CachedModel
+from wisecrack.models.interface import LogitBias, Picture, Reply, Request
 
 ATTEMPTS = 4
 RETRY_TEMPERATURE = 0.7  # a greedy reply would only come out the same again
@@ -15,7 +16,7 @@ RETRY_TEMPERATURE = 0.7  # a greedy reply would only come out the same again
 
 @dataclass(frozen=True)
 class Asker:
-    model: Model
+    model: CachedModel
     seed: int
     bias: LogitBias = field(default_factory=dict)
 
@@ -32,7 +33,7 @@ class Asker:
             sampling = replace(sampling, temperature=RETRY_TEMPERATURE)
         # The method is not in the seed, so two methods differ by their settings and not by luck.
         seed = int(digest([self.seed, picture.sha256, prompt.name, attempt])[:8], 16)
-        return Request(picture, tuple(form.questions()), sampling, seed, prompt.opening)
+        return Request(picture, tuple(form.questions()), sampling, seed, prompt.opening, form.items)
 
 
 def _with_opening(opening: str, reply: Reply) -> Reply:

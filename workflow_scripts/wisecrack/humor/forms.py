@@ -6,6 +6,7 @@ A form keeps the usable part of each round of replies, and asks again for the re
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wisecrack.humor.replies import is_echo, is_loop, is_refusal, list_items, tidy, whole_sentences, words
 from wisecrack.models.interface import Reply
@@ -15,6 +16,8 @@ TRIES_ON_A_RETRY = 3
 
 
 class Form(ABC):
+    items = 0  # in the list that one reply should hold, if any
+
     def __init__(self) -> None:
         self.answers: dict[int, str] = {}  # by the index of the question, or of the list's item
         self.fault = ""  # what was wrong with the latest reply that would not do
@@ -41,7 +44,7 @@ class Statement(Form):
     def take(self, replies: Sequence[Reply]) -> None:
         (reply,) = replies
         text = tidy(whole_sentences(reply.text) if reply.cut_off else reply.text)
-        self.fault = _fault(text, cut_off=reply.cut_off and not text)
+        self.fault = _fault(text, replace(reply, cut_off=reply.cut_off and not text))
         if not self.fault:
             self.answers[0] = text
 
@@ -60,7 +63,7 @@ class Lines(Form):
     def take(self, replies: Sequence[Reply]) -> None:
         for index, reply in zip(self._asked, replies, strict=True):
             text = tidy(reply.text)
-            if fault := _fault(text, cut_off=reply.cut_off) or self._staleness(text, index):
+            if fault := _fault(text, reply) or self._staleness(text, index):
                 self.fault = fault
             else:
                 self.answers.setdefault(index, text)
@@ -78,20 +81,20 @@ class Listing(Form):
 
     def __init__(self, question: str, count: int) -> None:
         super().__init__()
-        self._question, self._count = question, count
+        self._question, self.items = question, count
 
     def questions(self) -> list[str]:
         return [] if self.answers else [self._question]
 
     def take(self, replies: Sequence[Reply]) -> None:
         (reply,) = replies
-        items = list_items(reply.text)[: -1 if reply.cut_off else None][: self._count]
-        usable = len({tuple(words(item)) for item in items if not _fault(item, cut_off=False)})
-        if usable == self._count:
+        items = list_items(reply.text)[: -1 if reply.cut_off else None][: self.items]
+        usable = len({tuple(words(item)) for item in items if not _fault(item)})
+        if usable == self.items:
             self.answers = dict(enumerate(items))
         else:
-            too_few = f"lists {usable} usable items, not {self._count}"
-            self.fault = _fault(tidy(reply.text), cut_off=reply.cut_off) or too_few
+            too_few = f"lists {usable} usable items, not {self.items}"
+            self.fault = _fault(tidy(reply.text), reply) or too_few
 
 
 class Choice(Form):
@@ -111,13 +114,15 @@ class Choice(Form):
         if len(named) == 1 and 0 <= named[0] < len(self._options):
             self.answers = {named[0]: self._options[named[0]]}
         else:
-            self.fault = "is a refusal" if is_refusal(reply.text) else "names no single candidate"
+            self.fault = (
+                "is a refusal" if reply.refused or is_refusal(reply.text) else "names no single candidate"
+            )
 
 
-def _fault(text: str, *, cut_off: bool) -> str:
-    if is_refusal(text):
+def _fault(text: str, reply: Reply | None = None) -> str:
+    if is_refusal(text) or (reply and reply.refused):
         return "is a refusal"
-    if cut_off:
+    if reply and reply.cut_off:
         return "was cut off"
     if sum(character.isalpha() for character in text) < 2:
         return "is empty"

@@ -11,7 +11,8 @@ from wisecrack.humor.asking import Asker
 from wisecrack.humor.forms import Choice, Form, Lines, Listing, Statement
 from wisecrack.humor.prompts import Prompt
 from wisecrack.humor.rows import Row, answered, is_ok, picture_of, table_of
-from wisecrack.models.interface import Example, Model
+from wisecrack.models.cached import CachedModel
+from wisecrack.models.interface import Example
 
 # At 0 the blandest caption wins, and at 1 a plain list of what the picture shows.
 GENERIC_DISCOUNT = 0.6
@@ -71,13 +72,13 @@ def _state(rows: Sequence[Row], teacher: Asker, prompt: Prompt) -> list[Row]:
     return known + answered(unknown, teacher, prompt, lambda row: Statement(prompt.render(row)), prompt.name)
 
 
-def _best_scored(rows: Sequence[Row], model: Model, question: str) -> list[Row]:
+def _best_scored(rows: Sequence[Row], model: CachedModel, question: str) -> list[Row]:
     """A small model cannot judge a list, so prefer what it finds likely with the picture but not without."""
     usable = [row for row in rows if is_ok(row)]
     seen = model.score([Example(picture_of(row), question, tuple(row["captions"])) for row in usable])
     blind = model.score([Example(None, question, tuple(row["captions"])) for row in usable])
     chosen = [row for row in rows if not is_ok(row)]
-    for row, with_picture, without in zip(usable, list(seen), list(blind), strict=True):
+    for row, with_picture, without in zip(usable, seen, blind, strict=True):
         scores = [a - GENERIC_DISCOUNT * b for a, b in zip(with_picture, without, strict=True)]
         best = scores.index(max(scores))
         chosen.append({**row, "index": best, "caption": row["captions"][best]})

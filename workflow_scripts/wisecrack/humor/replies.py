@@ -8,7 +8,8 @@ _QUOTED = re.compile(r'^["“”](?P<inside>[^"“”]*)(?:["“”](?P<after>\W
 _SENTENCES = re.compile(r".*[.!?。](?!\w)", re.DOTALL)
 _REFUSAL = re.compile(
     r"\bas an ai\b|\bI(?: can.?t| cannot| won.t|(?:.m| am) (?:unable|not able) to) "
-    r"(?:help (?:you )?with|assist|comply|fulfil|(?:create|generate|provide|write) .*(?:caption|joke|content))",
+    r"(?:help (?:you )?with|assist|comply|fulfil"
+    r"|(?:create|generate|provide|write) .*(?:caption|joke|content))",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W_]+")

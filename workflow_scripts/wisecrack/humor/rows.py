@@ -14,7 +14,7 @@ from wisecrack.models.interface import Picture
 Row = Mapping[str, Any]
 
 IS_OK = pl.col("status") == "ok"
-_TYPES = {"index": pl.Int64(), "corrected": pl.Boolean(), "score": pl.Float64()}
+_TYPES = {"index": pl.Int64(), "corrected": pl.Boolean()}
 
 
 def picture_of(row: Row) -> Picture:
@@ -50,6 +50,8 @@ def answered(
     asker.fill(prompt, [(picture_of(row), form) for row, form in forms])
     results = [row for row in rows if not is_ok(row)]
     for row, form in forms:
-        answers = [{**row, "index": index, column: text} for index, text in sorted(form.answers.items())]
+        answers: list[Row] = [
+            {**row, "index": index, column: text} for index, text in sorted(form.answers.items())
+        ]
         results += answers or [failed(row, f"{prompt.name}: the model's reply {form.fault}")]
     return results

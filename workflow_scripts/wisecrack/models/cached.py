@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from wisecrack.data.store import Store, digest
-from wisecrack.models.interface import Example, LogitBias, Model, Reply, Request, content_of
+from wisecrack.models.interface import Backend, Example, LogitBias, Reply, Request, content_of
 from wisecrack.progress import progress
 
 Question = TypeVar("Question", Request, Example)
@@ -16,38 +16,40 @@ log = logging.getLogger(__name__)
 
 
 class CachedModel:
-    """Stores each result as it arrives, and loads the model only if one is missing."""
+    """Stores each result as it arrives, and loads its back end only if one is missing."""
 
-    def __init__(self, identity: Any, load: Callable[[], Model], cache: Path) -> None:
+    def __init__(self, identity: Any, load: Callable[[], Backend], cache: Path) -> None:
         self._identity = digest(identity)
         self._load = load
         self._store = Store(cache, "replies")
 
     @cached_property
-    def _model(self) -> Model:
+    def _backend(self) -> Backend:
         return self._load()
 
-    def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[list[Reply]]:
-        def ask(missing: Sequence[Request]) -> Iterator[Any]:
-            for replies in self._model.generate(missing, bias):
-                yield [dataclasses.asdict(reply) for reply in replies]
+    def generate(self, requests: Sequence[Request], bias: LogitBias) -> list[list[Reply]]:
+        def ask(missing: Sequence[Request]) -> Iterator[tuple[int, Any]]:
+            for index, replies in self._backend.generate(missing, bias):
+                yield index, [dataclasses.asdict(reply) for reply in replies]
 
-        for stored in self._answer(requests, ask, digest(sorted(bias.items()))):
-            yield [Reply(**reply) for reply in stored]
+        stored = self._answer(requests, ask, digest(sorted(bias.items())))
+        return [[Reply(**reply) for reply in replies] for replies in stored]
 
-    def score(self, examples: Sequence[Example]) -> Iterator[list[float]]:
-        yield from self._answer(examples, lambda missing: self._model.score(missing), "score")
+    def score(self, examples: Sequence[Example]) -> list[list[float]]:
+        return self._answer(examples, lambda missing: self._backend.score(missing), "score")
 
     def _answer(
-        self, questions: Sequence[Question], ask: Callable[[Sequence[Question]], Iterable[Any]], manner: str
+        self,
+        questions: Sequence[Question],
+        ask: Callable[[Sequence[Question]], Iterable[tuple[int, Any]]],
+        manner: str,
     ) -> list[Any]:
         keys = [digest([self._identity, manner, content_of(question)]) for question in questions]
-        results = {key: self._store.read_json(key) for key in keys}
-        missing = {key: q for key, q in zip(keys, questions, strict=True) if results[key] is None}
-        log.debug("%d requests, %d of them new", len(results), len(missing))
-        if missing:
-            arriving = progress(ask(list(missing.values())), total=len(missing))
-            for key, result in zip(missing, arriving, strict=True):
-                self._store.write_json(key, result)
-                results[key] = result
+        distinct = dict(zip(keys, questions, strict=True))
+        results = {key: self._store.read_json(key) for key in distinct}
+        if missing := [key for key in distinct if results[key] is None]:
+            log.debug("asking the model %d of %d requests", len(missing), len(distinct))
+            for index, result in progress(ask([distinct[key] for key in missing]), len(missing)):
+                self._store.write_json(missing[index], result)
+                results[missing[index]] = result
         return [results[key] for key in keys]

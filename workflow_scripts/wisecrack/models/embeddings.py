@@ -27,15 +27,15 @@ class Embedder:
         self._store = Store(cache, "embeddings")
 
     def pictures(self, pictures: Sequence[Picture]) -> np.ndarray:
-        return self._cached(pictures, [["picture", picture.sha256] for picture in pictures], self._see)
+        return self._cached(pictures, [f"picture {picture.sha256}" for picture in pictures], self._see)
 
     def captions(self, captions: Sequence[str]) -> np.ndarray:
-        return self._cached(captions, [["caption", caption] for caption in captions], self._read)
+        return self._cached(captions, [f"caption {caption}" for caption in captions], self._read)
 
     def _cached(
-        self, items: Sequence[Item], names: list[list[str]], embed: Callable[[list[Item]], Any]
+        self, items: Sequence[Item], names: list[str], embed: Callable[[list[Item]], Any]
     ) -> np.ndarray:
-        keys = {item: [self._checkpoint.revision, *name] for item, name in zip(items, names, strict=True)}
+        keys = {item: [self._checkpoint.revision, name] for item, name in zip(items, names, strict=True)}
         rows = {item: row for item, key in keys.items() if (row := self._store.read_array(key)) is not None}
         missing = [item for item in keys if item not in rows]
         batches = [missing[start : start + BATCH] for start in range(0, len(missing), BATCH)]

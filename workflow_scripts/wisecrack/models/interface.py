@@ -47,12 +47,14 @@ class Request:
     sampling: Sampling
     seed: int
     opening: str = ""  # the words that each reply is made to continue; not part of the reply
+    items: int = 0  # the reply should be a numbered list of this many, which some servers can enforce
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
     cut_off: bool = False
+    refused: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,11 @@ def content_of(question: Request | Example) -> dict[str, Any]:
     return vars(question) | {"picture": question.picture and question.picture.sha256}
 
 
-class Model(Protocol):
-    """Both calls yield one result for each input, in order, as soon as it is ready."""
+class Backend(Protocol):
+    """Both calls yield each input's index and result as soon as that is ready, in any order."""
 
-    def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[list[Reply]]:
+    def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
         """Reply to each request, with `bias` added to the logits of its token ids."""
 
-    def score(self, examples: Sequence[Example]) -> Iterator[list[float]]:
+    def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
         """Give each answer's mean log-probability per token, its ending included."""

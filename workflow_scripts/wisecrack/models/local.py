@@ -30,19 +30,24 @@ class LocalModel:
         pack_linear_layers(network.model.eval())
         self._network = network
 
-    def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[list[Reply]]:
+    def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
+        return enumerate(self._replies(requests, bias))
+
+    def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
+        return enumerate(map(self._scores, examples))
+
+    def _replies(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[list[Reply]]:
         for batch in self._batches(requests):
             trees, seeds = [tree for _, tree in batch], [request.seed for request, _ in batch]
             yield from decode(self._network, trees, seeds, batch[0][0].sampling, bias)
 
-    def score(self, examples: Sequence[Example]) -> Iterator[list[float]]:
-        for example in examples:
-            tree, targets = self._network.chat.example_tree(example)
-            with torch.inference_mode():
-                states = self._network.branch_states([tree])
-                gold = torch.tensor([token for target in targets for token in target], device=states.device)
-                losses = cross_entropy(self._network.logits(states), gold, reduction="none")
-            yield [-answer.mean().item() for answer in losses.split([len(target) for target in targets])]
+    @torch.inference_mode()
+    def _scores(self, example: Example) -> list[float]:
+        tree, targets = self._network.chat.example_tree(example)
+        states = self._network.branch_states([tree])
+        gold = torch.tensor([token for target in targets for token in target], device=states.device)
+        losses = cross_entropy(self._network.logits(states), gold, reduction="none")
+        return [-answer.mean().item() for answer in losses.split([len(target) for target in targets])]
 
     def _batches(self, requests: Sequence[Request]) -> Iterator[list[tuple[Request, Tree]]]:
         """Runs of requests that sample alike and fit in the memory at hand."""

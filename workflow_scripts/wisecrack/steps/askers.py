@@ -3,7 +3,7 @@
 from wisecrack.data.store import file_digest
 from wisecrack.humor.asking import Asker
 from wisecrack.models.cached import CachedModel
-from wisecrack.models.interface import LogitBias, Model
+from wisecrack.models.interface import Backend, LogitBias
 from wisecrack.steps.job import Job, models_of
 
 
@@ -17,7 +17,7 @@ def asker(job: Job, role: str, seed: int, bias: LogitBias | None = None) -> Aske
         job.models[role] = models_of(job.inputs["adapter"])["student"]
         identity += [file_digest(job.inputs["weights"]), file_digest(job.inputs["adapter_config"])]
 
-    def load() -> Model:
+    def load() -> Backend:
         # torch takes seconds to import, and a job whose replies are all cached never needs it.
         from wisecrack.models.local import LocalModel
         from wisecrack.models.network import Network

@@ -23,7 +23,8 @@ def run_job(
     threads: int,
 ) -> None:
     """`description` is a job from `wisecrack.planning.jobs`."""
-    _prepare_process(threads)
+    fields = json.loads(description)
+    _prepare_process(fields["step"], threads)
     _log_to(Path(log_file))
     job_title.set(log_file.partition("logs/")[2].removesuffix(".log"))
 
@@ -32,11 +33,10 @@ def run_job(
 
     from wisecrack.steps.job import Job
 
-    fields = json.loads(description)
     job = Job(fields["step"], fields["settings"], fields["code"], Path(fields["cache"]), inputs, outputs)
     step = importlib.import_module(f"wisecrack.steps.{job.step}")
     try:
-        validate_call(step.run, config=ConfigDict(arbitrary_types_allowed=True))(job, **job.settings)
+        validate_call(config=ConfigDict(arbitrary_types_allowed=True))(step.run)(job, **job.settings)
     except (WisecrackError, OSError) as error:
         log.error("%s", error)
         sys.exit(1)
@@ -46,7 +46,7 @@ def run_job(
     gc.freeze()  # spares a last collection of everything that torch made
 
 
-def _prepare_process(threads: int) -> None:
+def _prepare_process(step: str, threads: int) -> None:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for library in ("OMP", "MKL", "OPENBLAS"):
         os.environ[f"{library}_NUM_THREADS"] = str(min(threads, cores))
@@ -54,14 +54,16 @@ def _prepare_process(threads: int) -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if step != "checkpoint":  # the one that downloads
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     # Importing torch makes millions of lasting objects, and collecting among them doubles the wait.
     gc.set_threshold(200_000, 50, 50)
 
 
 def _log_to(path: Path) -> None:
+    """The closing summary repeats warnings and errors from there, where they cannot scroll away."""
     file = logging.FileHandler(path, encoding="utf-8", errors="backslashreplace")
     file.setFormatter(logging.Formatter("%(levelname)s %(message)s"))
-    # Warnings and errors are for the closing summary, where they cannot scroll away.
     log.addHandler(file)
     log.setLevel(logging.DEBUG)
     log.propagate = False

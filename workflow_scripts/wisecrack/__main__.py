@@ -1,0 +1,3 @@
+from wisecrack.cli.main import main
+
+main()

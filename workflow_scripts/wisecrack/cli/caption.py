@@ -1,0 +1,43 @@
+"""`wisecrack caption`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where to write captions.parquet, captions.csv and gallery.html. "
+    "[default: ./wisecrack-captions, or ~/wisecrack-captions if that would be among the pictures]",
+)
+@click.option(
+    "--corrections",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A table of image, description and incongruity, to use in place of the model's.",
+)
+@click.option("--seed", type=click.IntRange(min=0), help="Another seed gives other captions.")
+@click.option(
+    "--style", type=click.Choice(["humor"]), default="humor", expose_value=False, help="The kind of caption."
+)
+@click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A config file to lay over the defaults, for example to choose another model.",
+)
+def caption(
+    paths: tuple[Path, ...], out: Path | None, corrections: Path | None, seed: int | None, config: Path | None
+) -> None:
+    """Caption pictures, or folders of them.
+
+    It runs IRCoT with the logit bias on this machine, and prints each caption. The first run
+    downloads a model of 1 GB. Replies are cached, so a second run pays only for what is new.
+    """
+    from wisecrack.cli.captioning import caption_pictures
+    from wisecrack.planning.layers import read_config
+
+    options = {"corrections": corrections, "seed": seed}
+    given = {key: value for key, value in options.items() if value is not None}
+    caption_pictures(list(paths), out, (read_config(config) if config else {}) | given)

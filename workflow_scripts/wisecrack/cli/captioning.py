@@ -1,0 +1,75 @@
+"""Runs the workflow's own rules for `wisecrack caption`, out of sight, and hands over what they made."""
+
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import click
+import yaml
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from wisecrack.cli.delivery import deliver, output_folder
+from wisecrack.cli.workflow import snakemake_command
+from wisecrack.data.artifacts import read_artifact
+from wisecrack.data.store import Store
+from wisecrack.errors import WisecrackError
+from wisecrack.planning.layers import load_settings
+from wisecrack.planning.settings import Settings
+from wisecrack.planning.study import Study
+from wisecrack.planning.summary import Summary
+from wisecrack.report.terminal import plain, print_failures
+
+PRODUCTS = ("captions.parquet", "captions.csv", "gallery.html")
+
+
+def caption_pictures(paths: list[Path], out: Path | None, config: dict[str, Any]) -> None:
+    defaults = {"cache": user_cache_path("wisecrack"), "penalty": {"source": "built_in"}}
+    fixed = {"images": paths, "captions": None, "splits": {"train": 0, "dev": 0}, "table2": None}
+    for path in paths:
+        if not path.exists():
+            raise WisecrackError(f"there is no such file or folder: {path}")
+    settings = load_settings(defaults, config, fixed)
+    Study(settings)
+    out = output_folder(paths, out)
+
+    # Snakemake's own files stay in the cache, so that the output folder holds only what people want.
+    work = Store(settings.cache.absolute(), "runs").path([str(path.absolute()) for path in paths])
+    work.mkdir(parents=True, exist_ok=True)
+    with FileLock(work / "lock"):
+        made = _run_workflow(settings, work)
+        for name in PRODUCTS:
+            deliver(made / name, out / name, settings.cache)
+
+    captions = read_artifact(out / "captions.parquet")
+    done = captions.filter(status="ok")
+    for image_id, text in done.select("image_id", "caption").iter_rows():
+        click.echo(plain(f"{image_id}: {text}"))
+    print_failures([captions])
+    click.echo(f"Captioned {done.height} of {captions.height}. Open {out / 'gallery.html'}", err=True)
+    if done.is_empty():
+        raise WisecrackError("no picture got a caption")
+
+
+def _run_workflow(settings: Settings, work: Path) -> Path:
+    config = _anchored(settings.model_dump())
+    for model in config["models"].values():
+        if Path(model["source"]).is_dir():
+            model["source"] = _anchored(Path(model["source"]))
+    (work / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
+    summary = Summary(work / "results")
+    # Our lock ends with the process, whereas Snakemake's would outlive a kill.
+    command = snakemake_command(["results/captioned/captions.csv", "--nolock", "--quiet", "all"])
+    finished = subprocess.run(command, cwd=work, check=False)
+    if finished.returncode:
+        raise WisecrackError(next(iter(summary.logged("ERROR")), f"the workflow stopped; see {work}"))
+    return work / "results" / "captioned"
+
+
+def _anchored(value: Any) -> Any:
+    """Make every path absolute, because the workflow runs in another folder."""
+    if isinstance(value, dict):
+        return {key: _anchored(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_anchored(item) for item in value]
+    return str(value.absolute()) if isinstance(value, Path) else value

@@ -1,0 +1,48 @@
+"""`wisecrack score`."""
+
+import json
+import math
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from wisecrack.errors import WisecrackError
+
+LABELS = {"self_cider": "SelfCIDEr", "mbleu": "mBLEU", "div1": "Div-1"}
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print n, self_cider, mbleu and div1 as JSON.")
+@click.option(
+    "--tokenizer",
+    type=click.Choice(["simple", "ptb"]),
+    default="simple",
+    show_default=True,
+    help="ptb is pycocoevalcap's, for comparing with other papers. It needs Java.",
+)
+def score(file: Path, as_json: bool, tokenizer: Literal["simple", "ptb"]) -> None:
+    """Measure how much a set of captions differ from one another.
+
+    FILE holds one caption a line, or is a table (CSV, TSV, JSON Lines or Parquet) with a caption
+    column. Higher is better for SelfCIDEr and Div-1, and lower for mBLEU. Fewer captions always
+    score better, so compare only sets of one size.
+    """
+    from wisecrack.data.tables import read_captions
+    from wisecrack.evaluation.specificity import specificity
+
+    captions = read_captions(file)
+    if len(captions) < 2:
+        raise WisecrackError(f"{file} holds {len(captions)} caption(s), and these scores need at least 2")
+    result = specificity(captions, tokenizer=tokenizer)
+    values = {name: getattr(result, name) for name in LABELS}
+    if result.self_cider_n < result.n:
+        click.echo(f"SelfCIDEr is of a seeded sample of {result.self_cider_n} captions.", err=True)
+    if as_json:
+        defined = {name: None if math.isnan(value) else value for name, value in values.items()}
+        click.echo(json.dumps({"n": result.n, **defined}))
+    else:
+        click.echo(f"{'Captions':<10} {result.n}")
+        for name, value in values.items():
+            click.echo(f"{LABELS[name]:<10} {value:.3f}")

@@ -1,0 +1,45 @@
+"""`wisecrack run` and `wisecrack init`."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from wisecrack.errors import WisecrackError
+from wisecrack.paths import RESOURCES, WORKFLOW
+
+
+def snakemake_command(arguments: Sequence[str]) -> list[str]:
+    """This environment's Snakemake on the packaged workflow, whether or not the environment is active."""
+    # -P: a stray file in the working folder must not stand in for a module.
+    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[SNAKEMAKE ARGUMENTS]...")
+def run(arguments: tuple[str, ...]) -> None:
+    """Run the workflow in the current folder.
+
+    All arguments go to Snakemake. A config.yaml in this folder lies over the defaults. With no
+    target, it makes Table 2 and the gallery. Name targets before --config.
+
+    \b
+    wisecrack run --cores 8 results/table2.csv
+    wisecrack run results/gallery.html --config images=photos captions=captions.csv
+    wisecrack run --dry-run
+    """
+    os.execv(sys.executable, snakemake_command(arguments))
+
+
+@click.command()
+def init() -> None:
+    """Write a short config.yaml to start from."""
+    starter = (RESOURCES / "starter.yaml").read_bytes()
+    try:
+        with Path("config.yaml").open("xb") as file:
+            file.write(starter)
+    except FileExistsError:
+        raise WisecrackError("there is a config.yaml here already, and it was left as it is") from None
+    click.echo(f"Wrote config.yaml. Edit it, then: wisecrack run\nEvery setting: {WORKFLOW / 'config.yaml'}")
