@@ -19,9 +19,8 @@ def asker(job: Job, role: str, seed: int, bias: LogitBias | None = None) -> Aske
 
     def load() -> Backend:
         # torch takes seconds to import, and a job whose replies are all cached never needs it.
-        from wisecrack.models.local import LocalModel
-        from wisecrack.models.network import Network
+        from wisecrack.models.backends import load_backend
 
-        return LocalModel(Network.load(checkpoint, precision, job.cache), adapter)
+        return load_backend(checkpoint, precision, job.cache, adapter)
 
     return Asker(CachedModel(identity, load, job.cache), seed, bias or {})
