@@ -1,0 +1,1 @@
+"""The papers' data sets: getting their files, and reading them as tables of captioned pictures."""

@@ -1,0 +1,114 @@
+"""One source's files: in the folder that the user filled, or else downloaded once."""
+
+import shutil
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from filelock import FileLock
+
+from wisecrack.data.atomic import replacing
+from wisecrack.datasets.drive import file_address
+from wisecrack.datasets.settings import Remote, Sources
+from wisecrack.datasets.transfer import Downloader, Expected, GoneError, TransferError
+from wisecrack.errors import WisecrackError
+from wisecrack.progress import progress_bar
+
+MOST_BYTES = 2_000_000_000  # Four times a shard on the Hub, the largest file of any source.
+
+
+@dataclass(frozen=True)
+class Shelf:
+    name: str
+    sources: Sources
+    downloads: Path
+    filled: Path | None
+    downloader: Downloader
+
+    def find(self, pattern: str) -> list[Path]:
+        """Matches in the user's folder, at most two folders down, since archives unpack into their own."""
+        for depth in range(3):
+            if self.filled and (found := sorted(self.filled.glob("*/" * depth + pattern))):
+                return found
+        return []
+
+    def lacks(self, what: str) -> WisecrackError:
+        return WisecrackError(
+            f"{self.filled} has no {what}; put it there, or remove datasets.{self.name}.folder to download it"
+        )
+
+    def file(self, name: str, remote: Remote, check: Callable[[Path], object]) -> Path:
+        if not self.filled:
+            return self.download(self.downloads / name, remote, check)
+        if found := self.find(name):
+            return found[0]
+        raise self.lacks(name)
+
+    def unpacked(self, name: str, archive: Remote) -> Path:
+        """The file `name` from a zip archive. The user's folder may hold either."""
+        target = self.downloads / name
+        archive_name = PurePosixPath(archive.address.partition("?")[0]).name
+        if found := self.find(name):
+            return found[0]
+        if self.filled and not self.find(archive_name):
+            raise self.lacks(f"{name} or {archive_name}")
+        if self.filled or not target.is_file():
+            _unpack(self.file(archive_name, archive, _check_zip), target)
+        return target
+
+    def download(
+        self, target: Path, remote: Remote, check: Callable[[Path], object], most_bytes: int = MOST_BYTES
+    ) -> Path:
+        if target.is_file():
+            return target
+        try:
+            address = file_address(remote.address, target.name, self.sources.timeout)
+            with progress_bar(0, "B") as bar:
+                bar.unit_scale = True
+
+                def show(done: int, total: int) -> None:
+                    bar.total = total
+                    bar.update(done - bar.n)
+
+                self.downloader.download(address, target, Expected(most_bytes, check, remote.sha256), show)
+        except TransferError as error:
+            raise WisecrackError(
+                f"cannot download {target.name} from {remote.address} ({error}); run again later, "
+                f"or get the file another way and save it as {target}"
+            ) from error
+        return target
+
+
+@contextmanager
+def open_shelf(name: str, sources: Sources) -> Iterator[Shelf]:
+    downloads = sources.folder.absolute() / name
+    filled: Path | None = getattr(sources, name).folder
+    downloads.mkdir(parents=True, exist_ok=True)
+    # Runs that share the folder would otherwise append to the same half-finished file.
+    with FileLock(downloads / ".lock"), closing(Downloader(sources)) as downloader:
+        yield Shelf(name, sources, downloads, filled and filled.absolute(), downloader)
+
+
+def _check_zip(path: Path) -> None:
+    if not zipfile.is_zipfile(path):
+        raise GoneError("not a zip archive")
+
+
+def _unpack(archive: Path, target: Path) -> None:
+    """Only the one file comes out, under our own name, so no path in the archive is ever followed."""
+    try:
+        with zipfile.ZipFile(archive) as files:
+            member = next(
+                (m for m in files.infolist() if PurePosixPath(m.filename).name == target.name), None
+            )
+            if member is None:
+                raise WisecrackError(f"{archive} holds no {target.name}")
+            if member.file_size > MOST_BYTES:  # zipfile never reads past the size that is declared
+                raise WisecrackError(f"{target.name} in {archive} is larger than {MOST_BYTES:,} bytes")
+            with files.open(member) as packed, replacing(target) as draft, draft.open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise WisecrackError(f"cannot unpack {archive} ({error}); delete or replace it") from error
