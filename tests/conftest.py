@@ -21,11 +21,11 @@ def shared():
 
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
-    """The folders of a tiny SmolVLM, LLaVA and SigLIP, by those names in lower case."""
+    """The folders of a tiny SmolVLM, LLaVA, Qwen and SigLIP, by those names in lower case."""
     import tiny_models
 
     folder = tmp_path_factory.mktemp("models")
-    makers = {name: getattr(tiny_models, f"make_{name}") for name in ("smolvlm", "llava", "siglip")}
+    makers = {name: getattr(tiny_models, f"make_{name}") for name in ("smolvlm", "llava", "qwen", "siglip")}
     return {name: make(folder / f"tiny-{name}") for name, make in makers.items()}
 
 

@@ -116,6 +116,42 @@ def make_llava(folder):
     return save(folder, tf.LlavaForConditionalGeneration(config), processor)
 
 
+def make_qwen(folder):
+    """Qwen3.5: linear attention, M-RoPE, pictures of any size, and reasoning unless it is turned off."""
+    torch.manual_seed(3)
+    marks = ["<|vision_start|>", "<|vision_end|>", "<|image_pad|>", "<|video_pad|>"]
+    tokenizer = tiny_tokenizer(False, marks)
+    tokenizer.add_tokens(["<think>", "</think>"])
+    turn = PARTS.replace("PICTURE", "'<|vision_start|><|image_pad|><|vision_end|>'")
+    thinking = "<think>{% if enable_thinking is false %}</think>{{ '\\n' }}{% endif %}"
+    processor = tf.Qwen3VLProcessor(
+        tf.Qwen2VLImageProcessor(patch_size=32, size={"shortest_edge": 64**2, "longest_edge": 4096**2}),
+        tokenizer,
+        tf.Qwen3VLVideoProcessor(),
+        chat_template=f"<s>user\n{turn}</s>\n<s>assistant\n{thinking}",
+    )
+    text = text_config(tokenizer) | {
+        "model_type": "qwen3_5_text",
+        "layer_types": ["linear_attention", "full_attention"],
+        "head_dim": 16,
+        "rope_parameters": {"rope_type": "default", "partial_rotary_factor": 0.5, "mrope_section": [2, 1, 1]},
+        **{f"linear_num_{part}_heads": 2 for part in ("key", "value")},
+        **{f"linear_{part}_head_dim": 8 for part in ("key", "value")},
+    }
+    vision = {"depth": 1, "hidden_size": 16, "intermediate_size": 32, "num_heads": 2, "patch_size": 32}
+    names = ("vision_start_token_id", "vision_end_token_id", "image_token_id", "video_token_id")
+    config = tf.Qwen3_5Config(
+        text_config=text,
+        vision_config=vision
+        | {"out_hidden_size": 32, "num_position_embeddings": 16, "initializer_range": 0.2},
+        **dict(zip(names, tokenizer.convert_tokens_to_ids(marks), strict=True)),
+    )
+    model = tf.Qwen3_5ForConditionalGeneration(config)
+    # Its attention is gated, and would otherwise be too faint for the picture to change a word.
+    model.get_decoder().layers[1].self_attn.o_proj.weight.data[1:] *= 4
+    return save(folder, model, processor)
+
+
 def make_siglip(folder):
     torch.manual_seed(2)
     tokenizer = tiny_tokenizer(False, [])

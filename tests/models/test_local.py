@@ -1,15 +1,16 @@
 import shutil
 from collections import Counter
 from dataclasses import replace
+from threading import current_thread
 
 import pytest
 import torch
 from transformers import AutoModelForImageTextToText
 
 from wisecrack.errors import WisecrackError
-from wisecrack.models import local
-from wisecrack.models.checkpoints import find_checkpoint
+from wisecrack.models import local, prefetch
 from wisecrack.models.interface import Example, Picture, Request, Sampling
+from wisecrack.models.loading import load_model
 from wisecrack.models.local import LocalModel
 from wisecrack.models.network import Network
 
@@ -33,7 +34,7 @@ def plain(checkpoint):
 
 
 def plain_inputs(chat, picture, text):
-    return chat.processor(text=text, images=[chat.square(picture)] if picture else None, return_tensors="pt")
+    return chat.processor(text=text, images=[chat.image(picture)] if picture else None, return_tensors="pt")
 
 
 def replies_to(model, requests, bias=None):
@@ -126,6 +127,19 @@ def test_a_prompt_past_the_context_is_refused(model):
         next(model.generate([Request(None, ("cat " * 5000,), GREEDY, 0)], {}))
 
 
-def test_another_architecture_is_refused_by_name(tiny, tmp_path):
-    with pytest.raises(WisecrackError, match="tiny-siglip is a siglip model"):
-        Network.load(find_checkpoint(str(tiny["siglip"]), None, tmp_path), "auto", tmp_path)
+def test_without_stored_features_pictures_are_opened_ahead_in_threads(
+    checkpoint, model, pictures, monkeypatch
+):
+    requests = [Request(picture, PROMPTS, Sampling(8), 0) for picture in [*pictures, None]]
+    expected = replies_to(model, requests)
+    threads, load = [], Picture.load
+    monkeypatch.setattr(Picture, "load", lambda *given: threads.append(current_thread()) or load(*given))
+    monkeypatch.setattr(prefetch, "MOST_AHEAD", 2)
+    as_on_a_gpu = LocalModel(Network(*load_model(checkpoint, "float32")))
+
+    assert replies_to(as_on_a_gpu, requests) == expected
+    assert len(threads) == len(pictures)
+    assert current_thread() not in threads
+    assert replies_to(as_on_a_gpu, requests[:1] * 2) == expected[:1] * 2
+    with pytest.raises(WisecrackError, match="changed during the run"):
+        replies_to(as_on_a_gpu, [replace(requests[0], picture=Picture("stale", pictures[0].path))])

@@ -6,13 +6,16 @@ from dataclasses import replace
 import pytest
 import torch
 from peft import PeftModel, load_peft_weights
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoModelForImageTextToText
 from transformers.models.llama.modeling_llama import LlamaMLP
 
 from wisecrack.errors import WisecrackError
+from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.models.interface import Example, Request, Sampling
 from wisecrack.models.local import LocalModel
 from wisecrack.models.network import Network
+from wisecrack.models.trees import Forest
 from wisecrack.training import checkpoints, passes
 from wisecrack.training.finetune import finetune
 from wisecrack.training.recipe import Recipe
@@ -118,7 +121,7 @@ def test_trees_give_the_loss_and_gradients_of_padded_sequences(
 
     chat = network.chat
     rows = [(e.picture, chat.text(e.prompt, with_picture=True), a) for e in examples for a in e.answers]
-    padded = {"images": [[chat.square(row[0])] for row in rows], "padding": True, "return_tensors": "pt"}
+    padded = {"images": [[chat.image(row[0])] for row in rows], "padding": True, "return_tensors": "pt"}
     inputs = chat.processor(text=[f"{prompt} {answer}</s>" for _, prompt, answer in rows], **padded)
     starts = chat.processor(text=[prompt for _, prompt, _ in rows], **padded).attention_mask.sum(dim=1)
     positions = inputs.attention_mask.cumsum(dim=1) - starts[:, None]
@@ -156,9 +159,38 @@ def test_four_batches_of_one_equal_one_batch_of_four(run, monkeypatch, name, val
     torch.testing.assert_close(weights(cut), weights(whole), rtol=0, atol=1e-4)
 
 
+def test_single_answers_need_no_mask_and_give_the_same_gradients(load, examples, tmp_path, monkeypatch):
+    singles = [replace(example, answers=(answer,)) for example in examples for answer in example.answers]
+
+    def step(examples):
+        trainer = TreeTrainer(load(), examples, [], RECIPE, {}, tmp_path)
+        return trainer.training_step(trainer.model, trainer.data_collator(examples)), gradients(trainer.model)
+
+    on_trees = step(examples)
+    monkeypatch.delattr(Forest, "grow")
+    with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
+        torch.testing.assert_close(step(singles), on_trees, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("checkpoint", ["llava"], indirect=True)
+def test_the_papers_schedule(run, pictures):
+    captions = [Example(pictures[n % 6], "a joke", (ANSWERS[n % 5],)) for n in range(300)]
+
+    adapter = run(
+        train=captions, dev=captions[:5], epochs=1, batch_size=128, learning_rate=2e-5, warmup_share=0.03
+    )
+
+    first, last = curve(adapter, "dev")
+    assert [point["step"] for point in curve(adapter, "train")] == [1, 2, 3]
+    assert first["loss"] > last["loss"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("checkpoint", ["llava"], indirect=True)
-def test_compiled_layers_learn_the_same_and_share_their_code(run, monkeypatch):
+@pytest.mark.parametrize("answers", [1, 2])
+def test_compiled_layers_learn_the_same_and_share_their_code(run, examples, monkeypatch, answers):
+    torch.compiler.reset()
+    examples[:] = [replace(example, answers=example.answers[:answers]) for example in examples]
     monkeypatch.setattr(passes, "MOST_TOKENS_ON_A_CPU", 1)
     plain = run("plain")
     monkeypatch.setattr("wisecrack.training.trainer.is_worth_compiling", lambda device, tokens: True)
@@ -224,8 +256,17 @@ def test_bad_runs_are_refused_in_one_line_and_leave_no_adapter(run, tmp_path):
         run(dev=[Example(None, "a joke", ("late", "cat " * 5000))])
     with pytest.raises(WisecrackError, match="loss is nan at step"):
         run(learning_rate=1e30)
+    with pytest.raises(WisecrackError, match="float16 needs CUDA"):
+        run(precision="float16")
 
     assert not (tmp_path / "run/adapter").exists()
+
+
+def test_another_architecture_is_refused_by_name(tiny, examples, tmp_path):
+    qwen = find_checkpoint(str(tiny["qwen"]), None, tmp_path)
+
+    with pytest.raises(WisecrackError, match=r"^tiny-qwen is a qwen3_5 model; only .* can be fine-tuned$"):
+        finetune(qwen, examples, [], RECIPE, {}, tmp_path, tmp_path)
 
 
 def test_a_recipe_needs_no_torch():

@@ -1,34 +1,20 @@
 """Samples the replies to a batch of requests side by side."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from wisecrack.models.hardware import upload
 from wisecrack.models.interface import LogitBias, Reply, Sampling
 from wisecrack.models.network import Network
+from wisecrack.models.sampling import logit_offsets, pick_tokens, uniform_draws
 from wisecrack.models.trees import Forest, Tree
 
 
 def slots_needed(tree: Tree, sampling: Sampling) -> int:
     return len(tree.tokens) + len(tree.branches) * sampling.max_tokens
-
-
-def pick_tokens(logits: Tensor, sampling: Sampling, draws: Tensor) -> Tensor:
-    """Choose one token for each row, by where its uniform draw falls in the cumulative distribution."""
-    if sampling.temperature == 0:
-        return logits.argmax(dim=-1)
-    order = None
-    if sampling.top_k or sampling.top_p < 1:
-        logits, order = logits.topk(min(sampling.top_k or logits.shape[1], logits.shape[1]))
-    probabilities = (logits / sampling.temperature).softmax(dim=-1)
-    cumulative = probabilities.cumsum(dim=-1)
-    if sampling.top_p < 1:
-        cumulative = (probabilities * (cumulative - probabilities < sampling.top_p)).cumsum(dim=-1)
-    picked = torch.searchsorted(cumulative, draws[:, None] * cumulative[:, -1:])
-    return (picked if order is None else order.gather(1, picked))[:, 0]
 
 
 @torch.inference_mode()
@@ -44,18 +30,17 @@ def decode(
     tree_of = np.repeat(np.arange(len(trees)), widths)
     branch_of = np.concatenate([np.arange(width) for width in widths])
     starts = np.concatenate([tree.positions[tree.tips] + 1 for tree in trees])
-    draws = torch.cat([_draws(*pair, sampling) for pair in zip(seeds, widths, strict=True)]).to(device)
-    offsets = torch.zeros(network.config.vocab_size, device=device)
-    offsets[list(bias)] = torch.tensor(list(bias.values()), dtype=offsets.dtype, device=device)
-
-    @cache
-    def is_last(token: int) -> bool:
-        return token in chat.end_tokens or any(stop in chat.decode([token]) for stop in sampling.stop)
+    draws = torch.cat([uniform_draws(*pair, sampling) for pair in zip(seeds, widths, strict=True)])
+    offsets = upload(logit_offsets(bias, network.config.vocab_size), device)
+    is_last = chat.reply_ends(sampling.stop)
 
     written: list[list[int]] = [[] for _ in tree_of]
     live = np.arange(len(tree_of))
     for step in range(sampling.max_tokens):
-        tokens = pick_tokens(network.logits(states).add_(offsets), sampling, draws[live, step]).cpu().numpy()
+        picked = pick_tokens(
+            network.logits(states).add_(offsets), sampling, upload(draws[live, step], device)
+        )
+        tokens = picked.cpu().numpy()  # the step's only wait for a GPU
         for row, token in zip(live, tokens.tolist(), strict=True):
             written[row].append(token)
         going = [not is_last(written[row][-1]) for row in live]
@@ -71,10 +56,5 @@ def decode(
 
 def _read_prompts(network: Network, forest: Forest, index: int, tree: Tree) -> Tensor:
     layout = forest.grow(np.full(len(tree.tokens), index), tree.owners)
-    return network.run(network.embed(tree.tokens, tree.picture), tree.positions, layout)[tree.tips]
-
-
-def _draws(seed: int, branches: int, sampling: Sampling) -> Tensor:
-    """A request's own random numbers, in (0, 1], so that its neighbours in a batch cannot change them."""
-    uniform = np.random.default_rng(seed).random((branches, sampling.max_tokens), dtype=np.float32)
-    return torch.from_numpy(1 - uniform)
+    states = network.run(network.embed(tree.tokens, tree.picture), tree.positions, layout)
+    return states[upload(tree.tips, network.device)]

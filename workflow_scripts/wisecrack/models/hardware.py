@@ -2,6 +2,8 @@
 
 import psutil
 import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
 
 from wisecrack.models.interface import Precision
 
@@ -15,7 +17,7 @@ def best_dtype(device: torch.device, precision: Precision = "auto") -> torch.dty
         return {"bfloat16": torch.bfloat16, "float16": torch.float16, "float32": torch.float32}[precision]
     # Emulated bfloat16 is slower than float32, so ask for the instructions, not for mere support.
     if device.type == "cpu":
-        native = torch.cpu._is_avx512_bf16_supported()
+        native = is_x86(device) and torch.cpu._is_avx512_bf16_supported()
     elif device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
@@ -23,7 +25,27 @@ def best_dtype(device: torch.device, precision: Precision = "auto") -> torch.dty
     return torch.bfloat16 if native else torch.float32
 
 
+def is_x86(device: torch.device) -> bool:
+    """With vector instructions. On other CPUs, only float32 and torch's ordinary kernels can be relied on."""
+    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
 def free_bytes(device: torch.device) -> int:
     if device.type == "cuda":
-        return torch.cuda.mem_get_info(device)[0]
-    return int(psutil.virtual_memory().available)
+        # What torch keeps from earlier batches looks used to the driver.
+        kept = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        return torch.cuda.mem_get_info(device)[0] + kept
+    available = int(psutil.virtual_memory().available)
+    if device.type == "mps":  # shares the machine's memory, but may take only a part of it
+        return min(available, torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory())
+    return available
+
+
+def upload(values: ArrayLike | Tensor, device: torch.device) -> Tensor:
+    """A plain copy would wait until the GPU has run dry. Only CUDA reads the source before it returns."""
+    return torch.as_tensor(values).to(device, non_blocking=device.type == "cuda")
+
+
+def avoid_cudnn_attention() -> None:
+    """cuDNN builds a plan for each new length, and the length changes with every step."""
+    torch.backends.cuda.enable_cudnn_sdp(False)

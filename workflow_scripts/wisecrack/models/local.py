@@ -1,4 +1,4 @@
-"""The in-process back end."""
+"""The in-process back end for the architectures that run on token trees."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -6,10 +6,11 @@ from pathlib import Path
 import torch
 from torch.nn.functional import cross_entropy
 
-from wisecrack.errors import WisecrackError
+from wisecrack.models.batches import batches, cached_numbers, check_length
 from wisecrack.models.decoding import decode, slots_needed
 from wisecrack.models.hardware import free_bytes
-from wisecrack.models.interface import Example, LogitBias, Reply, Request, Sampling
+from wisecrack.models.interface import Example, LogitBias, Reply, Request
+from wisecrack.models.loading import merge_adapter
 from wisecrack.models.network import Network
 from wisecrack.models.packed_linear import pack_linear_layers
 from wisecrack.models.trees import Tree
@@ -23,17 +24,16 @@ SHARE_OF_FREE_MEMORY = 0.4
 
 class LocalModel:
     def __init__(self, network: Network, adapter: Path | None = None) -> None:
-        if adapter:
-            from peft import PeftModel
-
-            PeftModel.from_pretrained(network.model, adapter).merge_and_unload()
+        merge_adapter(network.model, adapter)
         pack_linear_layers(network.model.eval())
         self._network = network
 
     def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
+        self._network.expect(request.picture for request in requests)
         return enumerate(self._replies(requests, bias))
 
     def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
+        self._network.expect(example.picture for example in examples)
         return enumerate(map(self._scores, examples))
 
     def _replies(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[list[Reply]]:
@@ -51,41 +51,22 @@ class LocalModel:
 
     def _batches(self, requests: Sequence[Request]) -> Iterator[list[tuple[Request, Tree]]]:
         """Runs of requests that sample alike and fit in the memory at hand."""
-        most_slots = self._slots_that_fit()
-        on_cpu = self._network.device.type == "cpu"
-        most_replies = MOST_REPLIES_ON_A_CPU if on_cpu else MOST_REPLIES_ON_A_GPU
-        batch: list[tuple[Request, Tree]] = []
-        widest = replies = 0
-        for request in requests:
-            tree = self._network.chat.request_tree(request)
-            self._check_length(tree, request.sampling)
-            slots = slots_needed(tree, request.sampling)
-            if batch and (
-                request.sampling != batch[0][0].sampling
-                or len(batch) == MOST_PICTURES
-                or replies + len(tree.branches) > most_replies
-                or max(widest, slots) * (len(batch) + 1) > most_slots
-            ):
-                yield batch
-                batch, widest, replies = [], 0, 0
-            batch.append((request, tree))
-            widest, replies = max(widest, slots), replies + len(tree.branches)
-        if batch:
-            yield batch
+        network = self._network
+        slot_bytes = cached_numbers(network.config) * network.dtype.itemsize
+        most_slots = SHARE_OF_FREE_MEMORY * free_bytes(network.device) / slot_bytes
+        most_replies = MOST_REPLIES_ON_A_CPU if network.device.type == "cpu" else MOST_REPLIES_ON_A_GPU
 
-    def _slots_that_fit(self) -> int:
-        network, config = self._network, self._network.config
-        width = config.hidden_size // config.num_attention_heads * config.num_key_value_heads
-        slot_bytes = 2 * config.num_hidden_layers * width * network.dtype.itemsize
-        return int(SHARE_OF_FREE_MEMORY * free_bytes(network.device) / slot_bytes)
-
-    def _check_length(self, tree: Tree, sampling: Sampling) -> None:
-        length, limit = (
-            tree.positions.max() + 1 + sampling.max_tokens,
-            self._network.config.max_position_embeddings,
-        )
-        if length > limit:
-            raise WisecrackError(
-                f"a prompt and its reply need {length} tokens, but the model reads at most {limit}; "
-                "shorten the prompt or lower the number of candidates"
+        def fits(batch: list[tuple[Request, Tree]]) -> bool:
+            widest = max(slots_needed(tree, request.sampling) for request, tree in batch)
+            return (
+                len({request.sampling for request, _ in batch}) == 1
+                and len(batch) <= min(MOST_PICTURES, most_slots / widest)
+                and sum(len(request.prompts) for request, _ in batch) <= most_replies
             )
+
+        return batches(((request, self._tree(request)) for request in requests), fits)
+
+    def _tree(self, request: Request) -> Tree:
+        tree = self._network.chat.request_tree(request)
+        check_length(tree.positions.max() + 1 + request.sampling.max_tokens, self._network.config)
+        return tree

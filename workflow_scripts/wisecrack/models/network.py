@@ -1,29 +1,33 @@
 """A vision-language model from transformers, run on token trees."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import AutoConfig, AutoModelForImageTextToText
 
 from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
 from wisecrack.models.chat import Chat
 from wisecrack.models.checkpoints import Checkpoint
-from wisecrack.models.hardware import best_device, best_dtype
+from wisecrack.models.hardware import avoid_cudnn_attention, upload
 from wisecrack.models.interface import Picture, Precision
-from wisecrack.models.trees import TREE_ATTENTION, Forest, Layout, Tree
+from wisecrack.models.loading import load_model, read_config
+from wisecrack.models.prefetch import Prefetcher
+from wisecrack.models.trees import TREE_ATTENTION, Layout, Sequences, Tree, lay_out
 
-# Each puts a fixed number of picture tokens into a decoder with plain causal attention.
-ARCHITECTURES = ("idefics3", "llava", "smolvlm")
+
+def runs_on_trees(config: Any) -> bool:
+    """These put a fixed number of picture tokens into a decoder with plain causal attention."""
+    return config.model_type in ("idefics3", "llava", "smolvlm") and config.text_config.model_type == "llama"
 
 
 class Network:
     def __init__(self, model: Any, chat: Chat, features: Store | None = None, identity: str = "") -> None:
         model.set_attn_implementation({"text_config": TREE_ATTENTION})
+        avoid_cudnn_attention()
         self.model = model
         self.chat = chat
         self.device: torch.device = model.device
@@ -31,29 +35,31 @@ class Network:
         self.config = model.config.text_config
         self._features = features
         self._identity = identity
+        self._pixels = Prefetcher(chat.pixels)
 
     @classmethod
     def load(cls, checkpoint: Checkpoint, precision: Precision, cache: Path) -> "Network":
-        folder = checkpoint.folder()
-        architecture = AutoConfig.from_pretrained(folder).model_type
-        if architecture not in ARCHITECTURES:
-            known = ", ".join(ARCHITECTURES)
-            raise WisecrackError(f"{checkpoint.name} is a {architecture} model; wisecrack runs {known}")
-        device = best_device()
-        model = AutoModelForImageTextToText.from_pretrained(
-            folder, dtype=best_dtype(device, precision), device_map=device
-        )
-        chat = Chat(folder, np.atleast_1d(model.generation_config.eos_token_id).tolist())
+        if not runs_on_trees(config := read_config(checkpoint)):
+            raise WisecrackError(
+                f"{checkpoint.name} is a {config.model_type} model; "
+                "only SmolVLM and LLaVA-1.5 can be fine-tuned"
+            )
+        model, chat = load_model(checkpoint, precision)
         # A GPU encodes a picture faster than a disk reads its features.
-        features = Store(cache, "features") if device.type == "cpu" else None
+        features = Store(cache, "features") if model.device.type == "cpu" else None
         return cls(model, chat, features, checkpoint.revision)
+
+    def expect(self, pictures: Iterable[Picture | None]) -> None:
+        """Start on the pictures that come next, unless features are stored: then most are never opened."""
+        if not self._features:
+            self._pixels.expect(pictures)
 
     def picture_features(self, picture: Picture) -> Tensor:
         """The embeddings that stand for a picture. The vision tower is frozen, so steps share them."""
         key = [self._identity, str(self.dtype), picture.sha256]
         if self._features and (stored := self._features.read_array(key)) is not None:
             return torch.from_numpy(stored).view(self.dtype)
-        pixels = self.chat.pixels(picture)["pixel_values"].to(self.device, self.dtype)
+        pixels = upload(self._pixels.take(picture), self.device).to(self.dtype)
         with torch.no_grad():
             features: Tensor = self.model.get_image_features(pixel_values=pixels).pooler_output[0]
         if self._features:
@@ -61,18 +67,18 @@ class Network:
         return features
 
     def embed(self, tokens: Sequence[int] | np.ndarray, picture: Picture | None = None) -> Tensor:
-        ids = torch.as_tensor(tokens, device=self.device)
+        ids = upload(tokens, self.device)
         embeddings: Tensor = self.model.get_input_embeddings()(ids)
         if picture is None:
             return embeddings
         is_picture = (ids == self.chat.image_token_id)[:, None]
         return embeddings.masked_scatter(is_picture, self.picture_features(picture))
 
-    def run(self, embeddings: Tensor, positions: np.ndarray, layout: Layout) -> Tensor:
+    def run(self, embeddings: Tensor, positions: np.ndarray, layout: Layout | Sequences) -> Tensor:
         """The last hidden state of each token."""
         output = self.model.get_decoder()(
             inputs_embeds=embeddings[None],
-            position_ids=torch.as_tensor(positions, device=self.device)[None],
+            position_ids=upload(positions, self.device)[None],
             use_cache=False,
             layout=layout,
         )
@@ -81,15 +87,13 @@ class Network:
 
     def branch_states(self, trees: Sequence[Tree]) -> Tensor:
         """The last hidden state of every token outside a trunk, tree by tree and branch by branch."""
-        sizes = [len(tree.tokens) for tree in trees]
-        owners = np.concatenate([tree.owners for tree in trees])
-        forest = Forest(len(trees), max(sizes), self.device, remember=False)
         states = self.run(
             torch.cat([self.embed(tree.tokens, tree.picture) for tree in trees]),
             np.concatenate([tree.positions for tree in trees]),
-            forest.grow(np.repeat(np.arange(len(trees)), sizes), owners),
+            lay_out(trees, self.device),
         )
-        return states[torch.as_tensor(np.flatnonzero(owners >= 0), device=self.device)]
+        owners = np.concatenate([tree.owners for tree in trees])
+        return states[upload(np.flatnonzero(owners >= 0), self.device)]
 
     def logits(self, states: Tensor) -> Tensor:
         logits: Tensor = self.model.get_output_embeddings()(states)

@@ -9,6 +9,8 @@ from functools import cached_property
 import torch
 from torch import Tensor, nn
 
+from wisecrack.models.hardware import is_x86
+
 TYPICAL_ROWS = 32
 
 
@@ -32,7 +34,7 @@ class PackedLinear(nn.Module):
 def pack_linear_layers(model: nn.Module) -> None:
     """Speed up inference where the CPU has the kernels. The model cannot be trained afterwards."""
     weight = next(model.parameters())
-    if weight.device.type != "cpu" or not torch.backends.mkldnn.is_available():
+    if not is_x86(weight.device) or not torch.backends.mkldnn.is_available():
         return
     has_bfloat16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
     if weight.dtype == torch.float32 or (weight.dtype == torch.bfloat16 and has_bfloat16):

@@ -14,14 +14,17 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from wisecrack.models.hardware import upload
 from wisecrack.models.interface import Picture
 
 TREE_ATTENTION = "wisecrack_trees"
 TRUNK = -1
 EMPTY = -2
+# CUDA copies a mask in every layer unless its rows start at multiples of this.
+MASK_ALIGNMENT = 16
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,19 @@ class Tree:
 
 
 @dataclass(frozen=True)
+class Sequences:
+    """Trees of one branch each need no mask and no storage, so flash attention applies."""
+
+    lengths: list[int]
+
+    def attend(self, _layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
+        parts = (states.split(self.lengths, dim=2) for states in (query, key, value))
+        options |= {"is_causal": True, "enable_gqa": query.shape[1] != key.shape[1]}
+        mixed = (scaled_dot_product_attention(*sequence, **options) for sequence in zip(*parts, strict=True))
+        return torch.cat([part.transpose(1, 2) for part in mixed], dim=1)
+
+
+@dataclass(frozen=True)
 class Layout:
     """Where the flat tokens of one forward pass stand in their trees, and what each may see."""
 
@@ -70,11 +86,30 @@ class Layout:
     visible: Tensor  # trees, rows, slots
     _masks: dict[tuple[int, torch.dtype], Tensor] = field(default_factory=dict, init=False)
 
-    def mask(self, group: int, dtype: torch.dtype) -> Tensor:
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
+        query, key, value = (states[0].transpose(0, 1) for states in (query, key, value))
+        trees, rows, slots = self.visible.shape
+        tokens, key_heads, width = key.shape
+        group = query.shape[1] // key_heads
+
+        storage = self.forest.storage(layer, key)[:, self.trees]
+        storage[:, self.tree, self.slot] = torch.stack([key, value])
+        keys, values = storage[:, :, :slots].transpose(2, 3)
+
+        # Query heads that share a key head become extra rows, which spares a copy of the keys for each.
+        queries = query.new_zeros(trees, key_heads, rows, group, width)
+        queries[self.tree, :, self.row] = query.view(tokens, key_heads, group, width)
+        mask = self._mask(group, query.dtype)
+        mixed = scaled_dot_product_attention(queries.flatten(2, 3), keys, values, mask, **options)
+        flat: Tensor = mixed.unflatten(2, (rows, group))[self.tree, :, self.row]
+        return flat.reshape(1, tokens, -1, width)
+
+    def _mask(self, group: int, dtype: torch.dtype) -> Tensor:
         """`visible` as a term to add to the attention scores, made once for all layers."""
         if (group, dtype) not in self._masks:
-            scores = torch.where(self.visible, 0.0, -torch.inf).to(dtype)
-            self._masks[group, dtype] = scores.repeat_interleave(group, dim=1)[:, None]
+            slots = self.visible.shape[2]
+            scores = torch.where(pad(self.visible, (0, -slots % MASK_ALIGNMENT)), 0.0, -torch.inf).to(dtype)
+            self._masks[group, dtype] = scores.repeat_interleave(group, dim=1)[:, None, :, :slots]
         return self._masks[group, dtype]
 
 
@@ -102,7 +137,7 @@ class Forest:
         related = (owners == TRUNK) | (owners == owner[:, None])
         visible[tree - trees.start, row] = related & (np.arange(slots) <= slot[:, None])
         arrays = (tree - trees.start, row, slot, visible)
-        return Layout(self, trees, *(torch.from_numpy(array).to(self._device) for array in arrays))
+        return Layout(self, trees, *(upload(array, self._device) for array in arrays))
 
     def storage(self, layer: int, keys: Tensor) -> Tensor:
         """Room for one layer's keys and values: 2, trees, slots, heads, width."""
@@ -114,6 +149,17 @@ class Forest:
         return self._memory[layer]
 
 
+def lay_out(trees: Sequence[Tree], device: torch.device) -> Layout | Sequences:
+    """For one pass over whole trees, after which nothing is remembered."""
+    sizes = [len(tree.tokens) for tree in trees]
+    if all(len(tree.branches) == 1 for tree in trees):
+        return Sequences(sizes)
+    forest = Forest(len(trees), max(sizes), device, remember=False)
+    return forest.grow(
+        np.repeat(np.arange(len(trees)), sizes), np.concatenate([tree.owners for tree in trees])
+    )
+
+
 def attend(
     module: nn.Module,
     query: Tensor,
@@ -121,27 +167,13 @@ def attend(
     value: Tensor,
     _mask: None,
     *,
-    layout: Layout,
+    layout: Layout | Sequences,
     scaling: float,
     dropout: float = 0.0,
     **_: Any,
 ) -> tuple[Tensor, None]:
     """The attention function that transformers calls in each decoder layer."""
-    query, key, value = (states[0].transpose(0, 1) for states in (query, key, value))
-    trees, rows, slots = layout.visible.shape
-    tokens, key_heads, width = key.shape
-    group = query.shape[1] // key_heads
-
-    storage = layout.forest.storage(id(module), key)[:, layout.trees]
-    storage[:, layout.tree, layout.slot] = torch.stack([key, value])
-    keys, values = storage[:, :, :slots].transpose(2, 3)
-
-    # Query heads that share a key head become extra rows, which spares a copy of the keys for each.
-    queries = query.new_zeros(trees, key_heads, rows, group, width)
-    queries[layout.tree, :, layout.row] = query.view(tokens, key_heads, group, width)
-    mask = layout.mask(group, query.dtype)
-    mixed = scaled_dot_product_attention(queries.flatten(2, 3), keys, values, mask, dropout, scale=scaling)
-    return mixed.unflatten(2, (rows, group))[layout.tree, :, layout.row].reshape(1, tokens, -1, width), None
+    return layout.attend(id(module), query, key, value, dropout_p=dropout, scale=scaling), None
 
 
 AttentionInterface.register(TREE_ATTENTION, attend)

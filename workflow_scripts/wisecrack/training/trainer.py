@@ -11,6 +11,7 @@ from torch import Tensor
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
 
 from wisecrack.errors import WisecrackError
+from wisecrack.models.hardware import upload
 from wisecrack.models.interface import Example
 from wisecrack.models.network import Network
 from wisecrack.progress import progress
@@ -40,6 +41,9 @@ class TreeTrainer(Trainer):
         penalty: Mapping[int, float],
         checkpoints: Path,
     ) -> None:
+        if network.dtype == torch.float16 and network.device.type != "cuda":
+            # Only there does the Trainer scale the loss, without which small gradients vanish.
+            raise WisecrackError("fine-tuning in float16 needs CUDA; set the student's precision to auto")
         self._network = network
         self._objective = Objective(network.model.get_output_embeddings().weight, recipe, penalty)
         # Every example is read once now, so that one that is too long cannot stop the run hours in.
@@ -69,7 +73,9 @@ class TreeTrainer(Trainer):
         model.train()
         tokens = sum(lesson.answer_tokens for lesson in inputs)
         means = torch.zeros(2, device=self._network.device)
-        for group in passes(inputs, self._budget.tokens):
+        groups = list(passes(inputs, self._budget.tokens))
+        self._network.expect(lesson.tree.picture for group in groups for lesson in group)
+        for group in groups:
             loss, cross_entropy = self._losses(group)
             self.accelerator.backward(loss / tokens)
             means += torch.stack([loss.detach(), cross_entropy]) / tokens
@@ -79,6 +85,7 @@ class TreeTrainer(Trainer):
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
         self.model.eval()
         sums, tokens = torch.zeros(2, device=self._network.device), 0
+        self._network.expect(example.picture for example in self.eval_dataset)
         # Measuring is too brief to earn a compilation of its own.
         with torch.no_grad(), torch.compiler.set_stance("force_eager"):
             for example in progress(self.eval_dataset, len(self.eval_dataset), "dev example"):
@@ -98,7 +105,7 @@ class TreeTrainer(Trainer):
     def _losses(self, lessons: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
         targets = [target for lesson in lessons for target in lesson.targets]
         numbered = [pair for target in targets for pair in enumerate(target, start=1)]
-        positions, gold = torch.tensor(numbered, device=self._network.device).T
+        positions, gold = upload(numbered, self._network.device).T
         states = self._network.branch_states([lesson.tree for lesson in lessons])
         return self._objective(states, gold, positions)
 
@@ -135,8 +142,7 @@ def _arguments(network: Network, recipe: Recipe, n_train: int, n_dev: int, check
         optim="adamw_torch_fused",
         seed=recipe.seed % 2**32,
         use_cpu=network.device.type == "cpu",
-        # Scales the loss, since small gradients vanish in float16.
-        fp16=network.dtype == torch.float16 and network.device.type == "cuda",
+        fp16=network.dtype == torch.float16,
         eval_strategy="steps" if n_dev else "no",
         eval_steps=steps_per_epoch if n_dev <= CHEAP_DEV_SHARE * n_train else steps,
         save_strategy="no",
