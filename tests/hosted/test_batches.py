@@ -1,0 +1,107 @@
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from wisecrack.errors import WisecrackError
+from wisecrack.hosted.estimate import Usage
+from wisecrack.hosted.ledger import Hold, Ledger, spending
+from wisecrack.models.interface import Reply, Request, Sampling
+
+BATCH = {"batch": True, "price": {"input": 100, "output": 400}}
+JOKES = [Request(None, (f"Joke {number}.",), Sampling(20), seed=1) for number in range(8)]
+JOB = f"""
+import sys
+from pathlib import Path
+from wisecrack.hosted.backend import *
+from wisecrack.models.interface import Sampling
+cache, server = Path(sys.argv[1]), Server(url=sys.argv[2], **{BATCH})
+list(HostedBackend("gpt", server, Ledger(cache, 5), cache, "step", None).generate({JOKES[:6]}, {{}}))
+"""
+
+
+@pytest.fixture
+def killed(loopback, cache):
+    """A job has submitted six of the jokes, and was killed before it heard that the batch exists."""
+    submitted = threading.Event()
+    with subprocess.Popen([sys.executable, "-c", JOB, cache, loopback.url]) as job:
+
+        def kill():
+            job.kill()
+            submitted.set()
+
+        loopback.on_batch = kill
+    assert submitted.wait(5)
+    loopback.on_batch = lambda: None
+
+
+def assert_nothing_is_held(cache):
+    left = 5 - sum(row["cost"] for row in spending(cache))
+    Ledger(cache, cap=5.000001).reserve(Hold("rest", "step", "gpt", Usage(cost=left)))
+    assert not list(cache.glob("*/batches/**/*.json"))
+
+
+def test_a_batch_costs_half_and_leaves_nothing_on_the_server(ask, loopback, cache, pictures):
+    lists = [
+        Request(picture, (f"Think of {n + 1}.",), Sampling(99), 1, items=n + 1)
+        for n, picture in enumerate(pictures)
+    ]
+    assert [reply.text.count("\n") for [reply] in ask(lists, **BATCH)] == list(range(6))
+    assert (len(loopback.batches), loopback.files) == (1, {})
+    full = sum(
+        100 * call.usage["prompt_tokens"] + 400 * call.usage["completion_tokens"] for call in loopback.calls
+    )
+    assert spending(cache)[0]["cost"] == pytest.approx(full / 2e6)
+    assert_nothing_is_held(cache)
+
+
+@pytest.mark.usefixtures("killed")
+def test_a_killed_run_picks_its_batch_up_and_submits_only_what_is_new(ask, loopback, cache):
+    loopback.batches_end_as = "in_progress"
+    threading.Timer(0.2, setattr, (loopback, "batches_end_as", "completed")).start()
+    ask(JOKES, **BATCH)
+    assert len(loopback.batches) == 2
+    assert len(loopback.calls) == spending(cache)[0]["requests"] == 8
+    assert_nothing_is_held(cache)
+
+
+@pytest.mark.usefixtures("killed")
+def test_a_run_without_batches_still_takes_what_one_has_paid_for(ask, loopback, cache):
+    ask(JOKES, **BATCH | {"batch": False})
+    assert len(loopback.calls) == 8
+    assert_nothing_is_held(cache)
+
+
+def test_a_batch_is_created_once_though_the_answer_is_an_error(ask, loopback):
+    loopback.on_batch = lambda: "server_error"
+    ask(JOKES, **BATCH)
+    assert len(loopback.batches) == 1
+
+
+def test_passing_faults_go_into_the_next_batch_and_refusals_do_not(ask, loopback):
+    faults = {"Joke 0.": "blocked", "Joke 1.": "server_error", "Joke 2.": "no_choices"}
+    loopback.faults = lambda call: None if call.attempt else faults.get(call.prompt)
+    replies = ask(JOKES, **BATCH)
+    assert replies[0] == [Reply("", refused=True)]
+    assert (len(loopback.batches), len(loopback.calls)) == (2, 10)
+
+
+def test_an_expired_batch_keeps_what_it_finished(ask, loopback):
+    loopback.batches_end_as = "expired"
+    ask(JOKES, **BATCH)
+    assert len(loopback.calls) == 8
+
+
+@pytest.mark.parametrize(
+    ("ending", "cap", "words", "batches"),
+    [("failed", 5, "Enqueued token limit", 1), ("completed", 0.01, "spending_cap", 0)],
+)
+def test_a_batch_that_cannot_run_stops_the_step_and_costs_nothing(
+    ask, loopback, cache, ending, cap, words, batches
+):
+    loopback.batches_end_as = ending
+    with pytest.raises(WisecrackError, match=words):
+        ask(JOKES, cap=cap, **BATCH)
+    assert (len(loopback.batches), spending(cache)) == (batches, [])
+    assert_nothing_is_held(cache)

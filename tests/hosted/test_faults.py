@@ -1,0 +1,172 @@
+import email.utils
+import logging
+import socket
+import time
+import traceback
+from collections import Counter
+
+import polars as pl
+import pytest
+
+from drawing import draw_blocks
+from loopback_server import PASSING, random_faults
+from wisecrack.data.store import file_digest
+from wisecrack.errors import WisecrackError
+from wisecrack.humor import ircot
+from wisecrack.humor.asking import Asker
+from wisecrack.humor.prompts import load_prompt
+from wisecrack.humor.rows import gathered
+from wisecrack.models.cached import CachedModel
+from wisecrack.models.interface import Reply, Request, Sampling
+from wisecrack.paths import RESOURCES
+
+KEY = "sk-test-0123456789abcdef"
+
+
+def jokes(count):
+    return [Request(None, (f"Joke {number}.",), Sampling(20), seed=1) for number in range(count)]
+
+
+def first_try(fault):
+    return lambda call: None if call.attempt else fault
+
+
+@pytest.mark.parametrize("fault", PASSING)
+def test_a_passing_fault_is_tried_again(ask, loopback, fault):
+    loopback.faults = first_try(fault)
+    [[reply]] = ask(jokes(1), timeout=0.5)
+    assert reply.text
+    assert [call.fault for call in loopback.calls] == [fault, None]
+
+
+@pytest.mark.parametrize("fault", ["refusal", "filtered", "blocked"])
+def test_a_refusal_is_a_reply(ask, loopback, fault):
+    loopback.faults = first_try(fault)
+    assert ask(jokes(1)) == [[Reply("", refused=True)]]
+
+
+def test_retry_after_is_obeyed(ask, loopback):
+    loopback.faults, loopback.retry_after = first_try("rate_limit"), "0.2"
+    ask(jokes(1))
+    assert loopback.calls[1].time - loopback.calls[0].time >= 0.2
+
+
+def test_a_retry_after_beyond_the_patience_is_not_cut_short(ask, loopback):
+    loopback.faults = first_try("rate_limit")
+    loopback.retry_after = email.utils.formatdate(time.time() + 3600, usegmt=True)
+    with pytest.raises(WisecrackError, match="HTTP 429"):
+        ask(jokes(1))
+    assert len(loopback.calls) == 1
+
+
+def test_a_fault_that_outlasts_the_patience_costs_only_its_own_call(connect, ask, loopback):
+    requests = [Request(None, ("Good.", "Bad."), Sampling(20), 1), *jokes(30)]
+    loopback.faults = lambda call: "server_error" if call.prompt == "Bad." else None
+    answered = {}
+    with pytest.raises(WisecrackError, match=r"gpt: 1 of the calls got no answer.*HTTP 500"):
+        answered.update(connect().generate(requests, {}))
+    assert set(answered) == set(range(1, 31))
+
+    loopback.faults, loopback.calls = lambda call: None, []
+    ask(requests)
+    assert [call.prompt for call in loopback.calls] == ["Bad."]
+
+
+def test_a_server_that_fails_everything_is_not_asked_everything(ask, loopback):
+    loopback.faults = lambda call: "server_error"
+    with pytest.raises(WisecrackError, match="500 of the calls"):
+        ask(jokes(500), concurrency=4, patience=0.01)
+    assert len({call.prompt for call in loopback.calls}) <= 16
+
+
+def test_a_server_that_is_not_there_is_not_waited_for(ask):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        with pytest.raises(WisecrackError, match=r"cannot connect.*is the server running"):
+            ask(jokes(100), url=f"http://127.0.0.1:{unheard.getsockname()[1]}/v1", patience=60)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("bad_key", "refused the key"),
+        ("quota", "quota is spent"),
+        ("unknown_model", "no such model"),
+        ("refused_bias", "refused logit_bias"),
+        ("all_reasoning", "reasoning_effort"),
+    ],
+)
+def test_a_lasting_fault_stops_at_once_and_keeps_what_was_in_flight(connect, loopback, fault, words):
+    loopback.faults = lambda call: fault if len(loopback.calls) > 2 else None
+    loopback.delay = 0.1
+    answered = {}
+    with pytest.raises(WisecrackError, match=words) as caught:
+        answered.update(connect(concurrency=4).generate(jokes(200), {}))
+    assert "\n" not in str(caught.value)
+    assert len(answered) == sum(call.fault is None for call in loopback.calls) > 0
+    assert len(loopback.calls) < 30
+    assert not any(call.attempt for call in loopback.calls)
+
+
+def test_an_interrupted_step_wastes_no_answer(connect, ask, loopback):
+    loopback.delay = 0.02
+    replies = connect().generate(jokes(40), {})
+    next(replies)
+    replies.close()
+    assert len(loopback.calls) < 40
+    ask(jokes(40))
+    assert len(loopback.calls) == 40
+
+
+@pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.parametrize("fault", ["bad_key", "quota", "server_error", "echo_key"])
+def test_the_key_reaches_no_file_log_or_message(ask, loopback, tmp_path, monkeypatch, caplog, fault, batch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    caplog.set_level(logging.DEBUG, "wisecrack")
+    loopback.key, loopback.faults = KEY, lambda call: fault
+    try:
+        said = repr(ask(jokes(1), key_variable="MY_KEY", batch=batch, patience=0.01))
+    except WisecrackError:
+        said = traceback.format_exc()
+    assert loopback.calls[0].authorization == f"Bearer {KEY}"
+    files = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
+    assert KEY not in said + caplog.text + files
+
+
+def test_openais_keys_are_not_sent_to_another_server(ask, loopback, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", KEY)
+    ask(jokes(1))
+    assert KEY not in loopback.calls[0].authorization
+
+
+@pytest.mark.parametrize("count", [24, pytest.param(393, marks=pytest.mark.slow)])
+def test_the_chain_loses_only_lasting_refusals_when_three_replies_in_ten_go_wrong(
+    connect, loopback, cache, tmp_path, count
+):
+    paths = [draw_blocks(tmp_path / f"{seed}.png", seed) for seed in range(count)]
+    rows = [{"image_id": path.name, "sha256": file_digest(path), "path": str(path)} for path in paths]
+    pictures = pl.DataFrame(rows)
+    mishaps = random_faults(0.3)
+    loopback.faults = lambda call: "refusal" if call.picture == loopback.calls[0].picture else mishaps(call)
+    teacher = Asker(CachedModel("gpt", lambda: connect(concurrency=16, timeout=1.5), cache), seed=0)
+
+    def prompt(name):
+        return load_prompt([RESOURCES / "prompts/en"], "joint", name)
+
+    def joined(*tables):
+        return pl.concat([pictures, *tables], how="align")
+
+    blank = pictures.with_columns(status=pl.lit("ok"), description=None, incongruity=None)
+    described = ircot.describe(blank, teacher, prompt("description"), prompt("incongruity"))
+    facts = described.drop("status", "reason")
+    resolved = ircot.resolve(joined(described), teacher, prompt("resolutions"), 20)
+    resolved = gathered(resolved, resolutions="resolution")
+    candidates = ircot.write_candidates(joined(facts, resolved), teacher, prompt("candidates"))
+    candidates = gathered(candidates, captions="caption", resolutions="resolution")
+    captions = ircot.select(joined(candidates), teacher, prompt("selection"))
+
+    lost = captions.filter(pl.col("status") != "ok")
+    assert lost["reason"].to_list() == ["description: the model's reply is a refusal"]
+    assert len(captions) == count
+    assert max(Counter(call.digest for call in loopback.calls if call.usage).values()) == 1

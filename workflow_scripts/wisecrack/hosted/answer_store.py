@@ -1,0 +1,29 @@
+"""Each call's answer, kept from the moment that it arrives.
+
+The reply cache keeps whole requests. This keeps their parts, so that a stop between them wastes none.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from wisecrack.data.store import Store
+from wisecrack.models.interface import Reply
+
+# A shorter key is a placeholder such as "none", which a reply may hold as a word.
+SHORTEST_SECRET = 12
+
+
+class AnswerStore:
+    def __init__(self, cache: Path, secret: str | None) -> None:
+        self._store = Store(cache, "answers")
+        self._secret = secret if secret and len(secret) >= SHORTEST_SECRET else None
+
+    def read(self, key: str) -> Reply | None:
+        fields = self._store.read_json(key)
+        return Reply(**fields) if fields else None
+
+    def write(self, key: str, answer: Reply) -> Reply:
+        if self._secret:
+            answer = replace(answer, text=answer.text.replace(self._secret, "[key]"))
+        self._store.write_json(key, vars(answer))
+        return answer

@@ -1,0 +1,50 @@
+"""Sends single calls, each with its worst case reserved before and its real cost entered after."""
+
+import threading
+import uuid
+
+from wisecrack.hosted.answers import REFUSED, Completion, answer_in, usage_in
+from wisecrack.hosted.connection import Connection
+from wisecrack.hosted.dialects import Fields
+from wisecrack.hosted.estimate import Usage, priced
+from wisecrack.hosted.faults import BlockedError, LostAnswerError, PassingError
+from wisecrack.hosted.ledger import Hold, Ledger
+from wisecrack.hosted.server import Server
+from wisecrack.models.interface import Reply
+
+
+class Meter:
+    def __init__(self, model: str, server: Server, connection: Connection, ledger: Ledger, step: str) -> None:
+        self._model, self._step = model, step
+        self._server = server.model_copy(update={"batch": False})  # a single call pays the full price
+        self._connection, self._ledger = connection, ledger
+        self._slots = threading.Semaphore(server.concurrency)
+        self._underestimate = 0  # the most input tokens that a call has used beyond its worst case
+
+    def ask(self, body: Fields, worst: Usage) -> Reply:
+        try:
+            completion = self._connection.patiently(lambda: self._send(body, worst))
+        except BlockedError:
+            return REFUSED
+        return answer_in(completion, self._server)
+
+    def _send(self, body: Fields, worst: Usage) -> Completion:
+        reserved = priced(self._server, worst.input_tokens + self._underestimate, worst.output_tokens)
+        hold = Hold(uuid.uuid4().hex, self._step, self._model, reserved)
+        self._ledger.reserve(hold)
+        used = Usage()
+        try:
+            with self._slots, self._connection.sorted_faults():
+                if self._connection.stopping.is_set():
+                    raise PassingError("the step was stopped")
+                raw = self._connection.client.post("/chat/completions", body=body, cast_to=bytes)
+                completion = Completion.model_validate_json(raw)
+            used = usage_in(completion, self._server) or reserved
+            self._underestimate = max(self._underestimate, used.input_tokens - worst.input_tokens)
+            return completion
+        except LostAnswerError:
+            if reserved.cost:
+                used = reserved
+            raise
+        finally:
+            self._ledger.settle(hold, used)

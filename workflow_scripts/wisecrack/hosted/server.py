@@ -1,0 +1,107 @@
+"""The `server` section of a model's settings. The Snakefile imports this, so it stays light."""
+
+import ipaddress
+import os
+import re
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+from wisecrack.errors import WisecrackError
+
+Kind = Literal["openai", "vllm", "llama.cpp", "ollama", "transformers"]
+
+OPENAI_URL = "https://api.openai.com/v1"
+_PRIVATE_DOMAINS = (".localhost", ".local", ".internal", ".home.arpa")
+# The spending cap and the proof of a bias rest on these fields of a request.
+_OUR_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "logit_bias", "n", "stream"}
+_STRICT = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
+
+
+class Price(BaseModel):
+    """Dollars for a million tokens."""
+
+    model_config = _STRICT
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class Server(BaseModel):
+    """docs/hosted.md explains each setting."""
+
+    model_config = _STRICT
+
+    kind: Kind = "openai"
+    url: str = OPENAI_URL
+    key_variable: str | None = None
+    price: Price | None = None
+    concurrency: int = Field(default=8, ge=1, le=512)
+    timeout: float = Field(default=300, gt=0, le=86_400)
+    patience: float = Field(default=600, gt=0, le=86_400)
+    batch: bool = False
+    longest_side: int = Field(default=1024, ge=32, le=4096)
+    reasoning_effort: str | None = None
+    reasoning_tokens: int = Field(default=0, ge=0)
+    extra_body: dict[str, JsonValue] = {}
+
+    # Not field validators: their messages quote the value, which here may be a key in the wrong place.
+    @model_validator(mode="after")
+    def _holds_no_key(self) -> Self:
+        if any(mark in self.url for mark in "@?#"):
+            raise ValueError("url must hold no credentials or query; name the key's variable in key_variable")
+        if self.key_variable is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.key_variable):
+            raise ValueError("key_variable must be the name of an environment variable, in capitals")
+        return self
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> Self:
+        address = urlsplit(self.url)
+        if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
+            raise ValueError("url must look like http://localhost:8000/v1")
+        if self.kind != "openai" and self._is_openai:
+            raise ValueError(f"a {self.kind} server needs its url, such as http://localhost:8000/v1")
+        if self.kind != "openai" and self.batch:
+            raise ValueError(f"a {self.kind} server has no Batch API")
+        if self.is_paid and self.price is None:
+            raise ValueError("a paid server needs price: {input: ..., output: ...}, in $ per million tokens")
+        if taken := _OUR_FIELDS & self.extra_body.keys():
+            raise ValueError(f"extra_body cannot set {min(taken)}")
+        return self
+
+    @property
+    def is_paid(self) -> bool:
+        """A server of the user's own is free unless it has a price, as a proxy for a paid one would."""
+        return self.price is not None or (self.kind == "openai" and not _is_private(self._host))
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """The settings that can change a reply."""
+        shaping = {"kind", "longest_side", "reasoning_effort", "reasoning_tokens", "extra_body"}
+        return self.model_dump(include=shaping) | {"url": self.url.rstrip("/")}
+
+    def read_key(self) -> str | None:
+        """The key from the environment. OpenAI's goes to another server only if that one names it."""
+        variable = self.key_variable or ("OPENAI_API_KEY" if self._is_openai else None)
+        if variable is None:
+            return None
+        key = os.environ.get(variable, "").strip()
+        if not re.fullmatch(r"[!-~]+", key):
+            raise WisecrackError(f"set the environment variable {variable} to your key for {self.url}")
+        return key
+
+    @property
+    def _host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    @property
+    def _is_openai(self) -> bool:
+        return self.url.rstrip("/") == OPENAI_URL
+
+
+def _is_private(host: str) -> bool:
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith(_PRIVATE_DOMAINS)
