@@ -1,12 +1,13 @@
 """Time the negative-sampling loss, forward and backward, against Equation 1 on full logits."""
 
-import time
+import argparse
 from collections.abc import Callable
 from statistics import median
 
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
+from workbench import DEVICE, ON_GPU, TINY, hardware, now
 
 from wisecrack.models.hardware import best_dtype
 from wisecrack.training.losses import Objective
@@ -15,8 +16,6 @@ from wisecrack.training.recipe import Recipe
 SEQUENCES, TOKENS, ANSWER_TOKENS = 4, 1200, 400
 VOCABULARIES = (32_064, 152_064)
 PENALTY_TOKENS, ALPHA = 300, 5
-ON_GPU = torch.cuda.is_available()
-DEVICE = torch.device("cuda" if ON_GPU else "cpu")
 HIDDEN, RUNS = (5120, 20) if ON_GPU else (960, 2)  # LLaVA-1.5-13B's width, or SmolVLM-500M's
 
 
@@ -31,15 +30,13 @@ def measure(loss: Callable[[], Tensor], states: Tensor) -> tuple[float, int, Ten
     for _ in range(1 + RUNS):
         states.grad = None
         if ON_GPU:
-            torch.cuda.synchronize()
             torch.cuda.reset_peak_memory_stats()
             inputs = torch.cuda.memory_allocated()
-        start = time.perf_counter()
+        start = now()
         value = loss()
+        times.append(now() - start)
         if ON_GPU:
-            torch.cuda.synchronize()
             peak = torch.cuda.max_memory_allocated() - inputs
-        times.append(time.perf_counter() - start)
     return median(times[1:]), peak, value, states.grad.float()
 
 
@@ -82,9 +79,12 @@ def compare(vocabulary: int) -> None:
 
 
 def main() -> None:
-    print(torch.cuda.get_device_name() if ON_GPU else f"CPU, {torch.get_num_threads()} threads")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tiny", action="store_true", help="a tiny vocabulary, to check that this runs")
+    vocabularies = (TINY.vocabulary,) if parser.parse_args().tiny else VOCABULARIES
+    print(hardware())
     torch.set_default_device(DEVICE)
-    for vocabulary in VOCABULARIES:
+    for vocabulary in vocabularies:
         compare(vocabulary)
 
 
