@@ -81,11 +81,15 @@ adapters:
 methods:
   reference: {kind: reference, title: Reference}
   trained_ce:
-    {kind: direct, adapter: captions_ce, prompt: trained, title: Fine-tuned, paper_label: LLaVA}
+    kind: direct
+    adapter: captions_ce
+    prompt: trained_captions
+    title: Fine-tuned
+    paper_label: LLaVA
   trained_pl:
     kind: direct
     adapter: captions_pl
-    prompt: trained
+    prompt: trained_captions
     title: Fine-tuned, position loss
     paper_label: LLaVA PL
   simple: {kind: direct, prompt: simple, title: Simple prompt, paper_label: w/o IRCoT GPT4-V}

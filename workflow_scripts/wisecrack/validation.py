@@ -1,5 +1,7 @@
 """Turns what a parser or pydantic objects to into one line."""
 
+import re
+
 from pydantic import ValidationError
 
 
@@ -9,7 +11,11 @@ def first_fault(error: Exception) -> str:
     # A misspelt key also leaves the right one missing, and the misspelling is the one to show.
     unknown = ("extra_forbidden", "unexpected_keyword_argument")
     fault = min(error.errors(), key=lambda fault: fault["type"] not in unknown)
-    key = ".".join(str(part) for part in fault["loc"] if part != "[key]")
+    # Left out: a list's index, and the labels that pydantic gives a union's members.
+    parts = [
+        part for part in fault["loc"] if isinstance(part, str) and not re.search(r"\[|^constrained-", part)
+    ]
+    key = ".".join(parts)
     message = fault["msg"].removeprefix("Value error, ")
     if fault["type"] in unknown:
         return f"{key} is not a setting"

@@ -12,7 +12,9 @@ COLUMNS = ["caption", "resolution"]
 
 def ask_directly(pictures: pl.DataFrame, writer: Asker, prompt: Prompt) -> pl.DataFrame:
     question = prompt.render({})
-    rows = answered(pictures.to_dicts(), writer, prompt, lambda _: Lines([question]), "caption")
+    rows = answered(
+        pictures.to_dicts(), writer, prompt, lambda _: Lines([question], prompt.opening), "caption"
+    )
     return table_of(rows, COLUMNS)
 
 

@@ -20,7 +20,7 @@ def training_examples(pictures: pl.DataFrame, prompt: Prompt, count: int, most_a
 
 def _examples(row: Row, prompt: Prompt, count: int, most_answers: int) -> Iterator[Example]:
     answers: list[str] = row["answers"]
-    if prompt.style == "joint" and prompt.name == "resolutions":
+    if prompt.style == "joint" and prompt.name == "trained_resolutions":
         count = len(answers)
         answers = ["\n".join(f"{number}. {text}" for number, text in enumerate(answers, start=1))]
     # The opening is given when the model is asked, so there is nothing to learn in it.

@@ -8,7 +8,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wisecrack.humor.replies import is_echo, is_loop, is_refusal, list_items, tidy, whole_sentences, words
+from wisecrack.humor.replies import (
+    capitalised,
+    is_echo,
+    is_loop,
+    is_refusal,
+    list_items,
+    tidy,
+    whole_sentences,
+    words,
+)
 from wisecrack.models.interface import Reply
 
 # Another round means reading the prompt again, while a few more replies side by side cost little.
@@ -52,9 +61,9 @@ class Statement(Form):
 class Lines(Form):
     """One new line for each question, each from a reply of its own."""
 
-    def __init__(self, questions: Sequence[str]) -> None:
+    def __init__(self, questions: Sequence[str], opening: str) -> None:
         super().__init__()
-        self._questions = questions
+        self._questions, self._opening = questions, opening
         self._asked = list(range(len(questions)))
 
     def questions(self) -> list[str]:
@@ -62,7 +71,7 @@ class Lines(Form):
 
     def take(self, replies: Sequence[Reply]) -> None:
         for index, reply in zip(self._asked, replies, strict=True):
-            text = tidy(reply.text)
+            text = capitalised(tidy(reply.text))
             if fault := _fault(text, reply) or self._staleness(text, index):
                 self.fault = fault
             else:
@@ -71,7 +80,7 @@ class Lines(Form):
         self._asked *= TRIES_ON_A_RETRY
 
     def _staleness(self, text: str, index: int) -> str:
-        if is_echo(text, self._questions[index]):
+        if is_echo(text.removeprefix(self._opening), self._questions[index]):
             return "only repeats the prompt"
         return "repeats another" if words(text) in map(words, self.answers.values()) else ""
 

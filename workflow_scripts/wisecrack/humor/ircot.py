@@ -34,7 +34,9 @@ def resolve(described: pl.DataFrame, resolver: Asker, prompt: Prompt, count: int
 
     def form_for(row: Row) -> Form:
         question = prompt.render({**row, "count": count})
-        return Listing(question, count) if prompt.style == "joint" else Lines([question] * count)
+        return (
+            Listing(question, count) if prompt.style == "joint" else Lines([question] * count, prompt.opening)
+        )
 
     rows = answered(described.to_dicts(), resolver, prompt, form_for, "resolution")
     return table_of(rows, ["index", "resolution"])
@@ -47,7 +49,9 @@ def write_candidates(resolved: pl.DataFrame, teacher: Asker, prompt: Prompt) -> 
         facts = {**row, "count": len(row["resolutions"])}
         if prompt.style == "joint":
             return Listing(prompt.render(facts), facts["count"])
-        return Lines([prompt.render(facts | {"resolution": text}) for text in row["resolutions"]])
+        return Lines(
+            [prompt.render(facts | {"resolution": text}) for text in row["resolutions"]], prompt.opening
+        )
 
     rows = answered(resolved.to_dicts(), teacher, prompt, form_for, "caption")
     return table_of(_with_resolutions(rows), ["index", "resolution", "caption"])

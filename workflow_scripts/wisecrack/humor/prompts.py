@@ -22,9 +22,11 @@ _CHAIN = {"description", "incongruity", "count"}
 VARIABLES: dict[tuple[Style, str], set[str]] = {
     ("stepwise", "incongruity"): {"description"},
     ("stepwise", "resolutions"): _CHAIN,
+    ("stepwise", "trained_resolutions"): _CHAIN,
     ("stepwise", "candidates"): _CHAIN | {"resolution"},
     ("joint", "incongruity"): {"description"},
     ("joint", "resolutions"): _CHAIN,
+    ("joint", "trained_resolutions"): _CHAIN,
     ("joint", "candidates"): _CHAIN | {"resolutions"},
     ("joint", "selection"): {"captions"},
 }

@@ -2,8 +2,9 @@
 
 import re
 
-_MARKER = re.compile(r"^\s*(?:\*\*)?(?:\(?\d{1,3}(?:[.):]|\s+[-\u2013])(?!\d)(?:\*\*)?\s*|[-*+\u2022]\s+)")
-_LABEL = re.compile(r"^(?:\w+ ){0,2}(?:caption|description|answer):\s*", re.IGNORECASE)
+_NUMBER = re.compile(r"^\s*(?:\*\*|#+ )?\(?\d{1,3}(?:[.):]|\s+[-\u2013])(?!\d)(?:\*\*)?\s*")
+_BULLET = re.compile(r"^\s*[-*+\u2022]\s+")
+_LABEL = re.compile(r"^(?:(?:(?:best|funny|humorous) )*caption|description|answer):\s*", re.IGNORECASE)
 _QUOTED = re.compile(r'^["“”](?P<inside>[^"“”]*)(?:["“”](?P<after>\W*))?$')
 _SENTENCES = re.compile(r".*[.!?。](?!\w)", re.DOTALL)
 _REFUSAL = re.compile(
@@ -15,6 +16,7 @@ _REFUSAL = re.compile(
 _WORD = re.compile(r"[^\W_]+")
 ECHO_RUN = 3
 ECHO_SHARE = 0.6
+LONG_WORD = 4
 
 
 def tidy(text: str) -> str:
@@ -28,6 +30,11 @@ def tidy(text: str) -> str:
     return text
 
 
+def capitalised(text: str) -> str:
+    """With a capital first, unless the first word is one like "eBay"."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
 def whole_sentences(text: str) -> str:
     """What a reply that was cut off had finished saying."""
     finished = _SENTENCES.match(text)
@@ -36,8 +43,9 @@ def whole_sentences(text: str) -> str:
 
 def list_items(text: str) -> list[str]:
     """The items of the reply's list. Lines around it, such as a preamble, are left out."""
-    lines = (line for line in text.splitlines() if _MARKER.match(line))
-    return [item for line in lines if (item := tidy(_MARKER.sub("", line)))]
+    lines = text.splitlines()
+    marker = _NUMBER if any(map(_NUMBER.match, lines)) else _BULLET
+    return [item for line in filter(marker.match, lines) if (item := tidy(marker.sub("", line)))]
 
 
 def is_refusal(text: str) -> bool:
@@ -49,8 +57,11 @@ def words(text: str) -> list[str]:
 
 
 def is_echo(text: str, question: str) -> bool:
-    """Whether the text mostly repeats runs of words from the question."""
+    """Whether the text mostly repeats runs of words from the question, or has no long word of its own."""
     runs, asked = _runs(text), set(_runs(question))
+    long_words = {word for word in words(text) if len(word) >= LONG_WORD}
+    if long_words and long_words <= set(words(question)):
+        return True
     return bool(runs) and sum(run in asked for run in runs) >= ECHO_SHARE * len(runs)
 
 

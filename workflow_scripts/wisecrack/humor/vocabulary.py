@@ -29,7 +29,9 @@ class Vocabulary:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         stop_words = stop_words_file.read_text(encoding="utf-8").split()
-        self._stop_words = {*stop_words, *(word.replace("'", "") for word in stop_words)}
+        # People drop the apostrophe from "don't", but "she'll" without it is another word.
+        unpunctuated = (word.replace("'", "") for word in stop_words if word.endswith(("'t", "'re", "'ve")))
+        self._stop_words = {*stop_words, *unpunctuated}
 
     @cached_property
     def fingerprint(self) -> str:

@@ -56,6 +56,7 @@ class Jobs:
         return self._job(
             "penalty_tokens",
             stop_words=self._stop_words(),
+            opening=self._study.prompt("teacher", "resolutions").opening,
             built_in=Tracked.of(PENALTY_WORDS) if penalty.source == "built_in" else None,
             **penalty.model_dump(exclude={"source"}),
         )
@@ -77,7 +78,9 @@ class Jobs:
     def resolutions(self, wildcards: Wildcards) -> str:
         model, beta = self._settings.writer(wildcards.method), self._settings.beta_of(wildcards.method)
         count = self._settings.candidates
-        return self._asking("resolutions", model, "resolutions", count=count, beta=beta, for_training=False)
+        adapter = self._settings.adapter_of(wildcards.method)
+        prompt = "trained_resolutions" if adapter and adapter.data == "resolutions" else "resolutions"
+        return self._asking("resolutions", model, prompt, count=count, beta=beta, for_training=False)
 
     def candidates(self, _: Wildcards) -> str:
         return self._asking("candidates", "teacher", "candidates")
@@ -101,13 +104,12 @@ class Jobs:
             seed=self._settings.seed,
             precision=self._settings.models[self._settings.model_name(adapter.model)].precision,
         )
-        on_captions = adapter.data == "captions"
         return self._job(
             "adapter",
             name=wildcards.adapter,
             recipe=recipe,
-            prompt=self._study.prompt(adapter.model, "trained" if on_captions else "resolutions"),
-            count=0 if on_captions else self._settings.candidates,
+            prompt=self._study.prompt(adapter.model, f"trained_{adapter.data}"),
+            count=0 if adapter.data == "captions" else self._settings.candidates,
             answers_per_example=adapter.training.answers_per_example,
         )
 

@@ -11,6 +11,7 @@ from wisecrack.paths import RESOURCES
 from wisecrack.planning.settings import Settings
 
 CHAIN_PROMPTS = ("description", "incongruity", "resolutions", "candidates", "selection")
+TRAINING_PROMPTS = ("trained_captions", "trained_resolutions")
 
 
 class Study:
@@ -33,7 +34,7 @@ class Study:
             known = ", ".join(sorted(folder.name for folder in built_in.parent.iterdir()))
             raise WisecrackError(f"config: language is {settings.language!r}, which is not one of {known}")
         folders = [settings.prompts, built_in] if settings.prompts else [built_in]
-        asked = {(model, name) for model in settings.models for name in (*CHAIN_PROMPTS, "trained")}
+        asked = {(model, name) for model in settings.models for name in (*CHAIN_PROMPTS, *TRAINING_PROMPTS)}
         asked |= {
             (settings.writer(name), method.prompt)
             for name, method in settings.methods.items()

@@ -1,3 +1,5 @@
+import polars as pl
+
 from wisecrack.data.artifacts import read_artifact
 from wisecrack.data.sources import Tracked
 from wisecrack.errors import WisecrackError
@@ -10,6 +12,7 @@ from wisecrack.steps.job import Job
 def run(
     job: Job,
     stop_words: Tracked,
+    opening: str,
     built_in: Tracked | None,
     min_pictures: int,
     literal: bool,
@@ -21,7 +24,9 @@ def run(
         penalty = spell_out(word_weights(read_artifact(built_in.path)), vocabulary)
         why_none = f"{checkpoint.name} has a token for none of the built-in penalty words"
     else:
-        resolved = job.with_pictures(gathered(job.read("resolutions"), texts="resolution"))
+        # The opening is our words, not the model's.
+        written = job.read("resolutions").with_columns(pl.col("resolution").str.strip_prefix(opening))
+        resolved = job.with_pictures(gathered(written, texts="resolution"))
         documents = resolved.filter(IS_OK, split="train").unique("sha256")["texts"].to_list()
         background = job.read("background")
         penalty = penalty_tokens(

@@ -1,6 +1,6 @@
-# Step 3, sampled once for each resolution.
+# Step 3, sampled once for each resolution. A bare "Because" gets "Because it is a crab".
 question: |-
   {{ description }} {{ incongruity }}
-  Why did this happen? Make up a short, surprising reason.
-opening: Because
+  Make up a short, surprising reason why this happened.
+opening: This happened because
 sampling: {max_tokens: 28, temperature: 0.9, top_k: 40, stop: ["\n", ".", "!"]}

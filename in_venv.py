@@ -1,0 +1,46 @@
+"""Runs a command in .venv, after making that environment and installing what is missing from it.
+
+python3 in_venv.py snakemake --cores 8 results/table2.csv
+python3 in_venv.py pytest
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+OLDEST_PYTHON = (3, 11)
+PROJECT = Path(__file__).resolve().parent
+VENV = PROJECT / ".venv"
+CONSTRAINTS = PROJECT / "envs" / "constraints.txt"
+NEED_NO_DEV_TOOLS = ("snakemake", "wisecrack")
+
+
+def install(extras: str) -> None:
+    wanted = hashlib.sha256((PROJECT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes()).hexdigest()
+    stamp = VENV / f"installed{extras}"
+    if stamp.is_file() and stamp.read_text() == wanted:
+        return
+    venv.create(VENV, with_pip=True, symlinks=True)
+    pip = [str(VENV / "bin" / "python"), "-m", "pip", "install"]
+    if subprocess.run(
+        [*pip, "--constraint", str(CONSTRAINTS), "--editable", f".{extras}"], cwd=PROJECT
+    ).returncode:
+        sys.exit("The installation failed; pip says why above.")
+    stamp.write_text(wanted)
+
+
+def main(command: list[str]) -> None:
+    if not command:
+        sys.exit(__doc__)
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit("wisecrack needs Python 3.11 or newer.")
+    install("" if command[0] in NEED_NO_DEV_TOOLS else "[dev]")
+    os.environ["PATH"] = f"{VENV / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    os.execvp(command[0], command)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,118 @@
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+import yaml
+
+from drawing import draw_blocks
+from wisecrack.cli.delivery import deliver, output_folder
+from wisecrack.errors import WisecrackError
+
+
+@pytest.fixture
+def caption(tmp_path, tiny):
+    config = tmp_path / "tiny.yaml"
+    source = os.path.relpath(tiny["smolvlm"], tmp_path)
+    config.write_text(
+        yaml.safe_dump({"models": {"smolvlm": {"source": source}}, "candidates": 3, "cache": "cache"})
+    )
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "wisecrack", "caption", *arguments, "--config", config]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    return run
+
+
+def listing(folder):
+    return {path: path.stat().st_mtime_ns for path in [folder, *folder.rglob("*")]}
+
+
+def test_the_messy_folder(caption, shared, tmp_path):
+    folder = tmp_path / "my {photos} $HOME"
+    made = subprocess.check_output([sys.executable, shared / "tools/make_messy_folder.py", folder], text=True)
+    expected = dict(line.split("\t") for line in made.splitlines() if not line.endswith("ignored"))
+    before = listing(folder)
+
+    result = caption(folder, "--out", "out")
+
+    assert result.returncode == 0, result.stderr
+    rows = pl.read_parquet(tmp_path / "out/captions.parquet").to_dicts()
+    assert {row["image_id"] for row in rows} == expected.keys()
+    for row in rows:
+        if expected[row["image_id"]].startswith("ok"):
+            assert f"{row['image_id']}: {row['caption']}\n" in result.stdout
+        else:
+            assert expected[row["image_id"]].removeprefix("a failed row: ") in row["reason"]
+            assert f"Failed: {row['image_id']}: {row['reason']}\n" in result.stderr
+    with (tmp_path / "out/captions.csv").open(encoding="utf-8-sig") as file:
+        assert "'=1+1.png" in [row["image_id"] for row in csv.DictReader(file)]
+    assert str(tmp_path) not in (tmp_path / "out/gallery.html").read_text()
+    assert listing(folder) == before
+
+
+def test_one_picture_then_again_for_free_then_corrected_in_its_own_csv(caption, tmp_path):
+    draw_blocks(tmp_path / "photos/one.png", 1)
+    out = tmp_path / "wisecrack-captions"
+
+    first = caption("photos/one.png")
+    replies = listing(tmp_path / "cache/v1/replies")
+
+    assert first.stdout.startswith("one.png: "), first.stderr
+    assert caption("photos/one.png").stdout == first.stdout
+    assert listing(tmp_path / "cache/v1/replies") == replies
+    assert sorted(path.name for path in out.iterdir()) == ["captions.csv", "captions.parquet", "gallery.html"]
+
+    pl.read_csv(out / "captions.csv").with_columns(incongruity=pl.lit("a cow")).write_csv(
+        out / "captions.csv"
+    )
+    edited = (out / "captions.csv").read_text()
+    caption("photos/one.png", "--corrections", out / "captions.csv")
+
+    assert pl.read_parquet(out / "captions.parquet")["incongruity"].item() == "a cow"
+    assert (out / "captions-kept-1.csv").read_text() == edited
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("notes.txt", "no pictures in photos"), ("bad.jpg", "no usable picture among 1 file(s)")],
+)
+def test_a_folder_with_no_picture_gets_one_line(caption, tmp_path, name, cause):
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos" / name).write_text("hello")
+
+    result = caption("photos")
+
+    assert result.returncode == 1
+    assert cause in result.stderr
+    assert result.stderr.count("\n") == 1
+    assert not (tmp_path / "wisecrack-captions").exists()
+
+
+@pytest.mark.parametrize("given", [".", "..", "a.png"])
+def test_the_default_output_is_never_among_the_pictures(tmp_path, monkeypatch, given):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(draw_blocks(tmp_path / "photos/trip/a.png", 1).parent)
+
+    assert output_folder([Path(given)], None) == tmp_path / "home/wisecrack-captions"
+
+
+def test_a_chosen_output_among_the_pictures_is_refused(tmp_path):
+    with pytest.raises(WisecrackError, match="inside the picture folder"):
+        output_folder([tmp_path], tmp_path / "out")
+
+
+def test_delivery_replaces_our_own_file_and_keeps_anothers(tmp_path):
+    source, target = tmp_path / "made.csv", tmp_path / "out/captions.csv"
+    target.parent.mkdir()
+    target.write_text("the user's")
+    for text in ("first", "second"):
+        source.write_text(text)
+        deliver(source, target, tmp_path / "cache")
+
+    found = {path.name: path.read_text() for path in target.parent.iterdir()}
+    assert found == {"captions.csv": "second", "captions-kept-1.csv": "the user's"}

@@ -1,0 +1,113 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from wisecrack.code_digest import imported_by
+from wisecrack.errors import WisecrackError
+from wisecrack.planning.layers import load_settings
+from wisecrack.planning.study import Study
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"beta": -1}, "beta is -1: input should be greater than or equal to 0"),
+        ({"beta": "nan"}, "beta is 'nan'"),
+        ({"candidates": 0}, "candidates is 0"),
+        ({"splits": {"train": 0.9}}, "splits: train and dev add up to more than 1"),
+        ({"training": {"epoch": 3}}, "config: training.epoch is not a setting"),
+        ({"training": {"epochs": 0}}, "config: training.epochs is 0"),
+        ({"models": {"big": {"sorce": "a/b"}}}, "models.big.sorce is not a setting"),
+        ({"models": {"big": {}}}, "models.big.source is missing"),
+        ({"teacher": "gpt"}, "teacher names 'gpt', which is not one of smolvlm, siglip"),
+        ({"methods": {"x": {"kind": "ircot", "adapter": "y"}}}, "methods.x.adapter names 'y'"),
+        ({"methods": {"x": {"kind": "direct"}}}, "methods.x: a direct method needs a prompt"),
+        ({"methods": {"x": {"kind": "ircot", "beta": 101}}}, "methods.x.beta"),
+        ({"methods": {"../x": {"kind": "ircot"}}}, "methods.../x"),
+        ({"methods": {"x": {"kind": "direct", "prompt": "pun"}}}, "no prompt stepwise/pun.yaml"),
+        ({"table2": ["ircot", "irkot"]}, "table2 names 'irkot'"),
+        ({"images": "nowhere"}, "images is 'nowhere': there is no such file or folder"),
+        ({"images": ""}, "images is ''"),
+        ({"captions": "."}, "captions is '.': this must be a file"),
+        ({"cache": "results/cache"}, "cache must lie outside results/"),
+        ({"language": "xx"}, "language is 'xx', which is not one of en"),
+    ],
+)
+def test_a_bad_setting_gets_one_line_that_names_it(config, message):
+    with pytest.raises(WisecrackError) as raised:
+        Study(load_settings(config))
+
+    assert message in str(raised.value)
+    assert "\n" not in str(raised.value)
+
+
+def test_values_from_the_command_line_arrive_as_strings_and_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("2024").mkdir()
+    nested = {"training": {"learning_rate": "2e-5"}, "penalty": {"literal": "false", "most_tokens": "null"}}
+
+    settings = load_settings({"images": 2024, "table2": "simple"} | nested)
+
+    assert (settings.images, settings.table2) == ([Path("2024")], ["simple"])
+    assert (settings.penalty.literal, settings.penalty.most_tokens) == (False, None)
+    assert settings.adapters["captions_ce"].training.learning_rate == 2e-5
+
+
+def test_an_adapter_can_change_part_of_the_training():
+    settings = load_settings(
+        {"training": {"epochs": 3}}, {"adapters": {"captions_pl": {"training": {"lora_rank": 4}}}}
+    )
+    own, other = (settings.adapters[name].training for name in ("captions_pl", "captions_ce"))
+
+    assert (own.epochs, own.lora_rank, other.lora_rank) == (3, 4, 16)
+
+
+@pytest.mark.parametrize(
+    ("config", "label"),
+    [({}, "Reference (model-written)"), ({"human_captions": True}, "Reference (model-written)")],
+)
+def test_the_demo_captions_are_never_called_human(config, label):
+    assert Study(load_settings(config)).paper_label("reference") == label
+
+
+def test_captions_are_called_human_when_the_user_says_so():
+    assert (
+        Study(load_settings({"captions": __file__, "human_captions": True})).paper_label("reference")
+        == "Human"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("question: '{{ resolution }}'", "resolution is unknown"),
+        ("question: '{{ oops'", "simple.yaml: unexpected end of template"),
+        ("qestion: Hello", "qestion is not a setting"),
+        ("question: Hi\nsampling: {max_tokens: 5, temprature: 1}", "sampling.temprature is not a setting"),
+        ("question: Hi\nsampling: {max_tokens: 0}", "needs max_tokens >= 1"),
+        ("Just a sentence", "question is missing"),
+    ],
+)
+def test_a_bad_prompt_file_is_named_before_any_job(tmp_path, text, message):
+    (tmp_path / "stepwise").mkdir()
+    (tmp_path / "stepwise/simple.yaml").write_text(text)
+
+    with pytest.raises(WisecrackError, match=message):
+        Study(load_settings({"prompts": tmp_path}))
+
+
+def test_planning_imports_neither_torch_nor_polars():
+    code = "import sys, wisecrack.planning.plan, wisecrack.planning.summary; print({'torch', 'polars'} & {*sys.modules})"
+
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_steps_code_includes_late_imports_and_no_other_step():
+    modules = imported_by("wisecrack.steps.candidates")
+
+    assert {"wisecrack.humor.forms", "wisecrack.models.decoding"} <= modules
+    assert not [
+        name for name in modules if name.split(".")[1] in ("training", "evaluation", "report", "planning")
+    ]

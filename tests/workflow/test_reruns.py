@@ -1,0 +1,136 @@
+"""What a change costs: which rules run again, and what they ask of a model."""
+
+import shutil
+
+import polars as pl
+
+from drawing import draw_blocks
+
+TABLE = "results/table2.csv"
+CHAINS = ("ircot", "ircot_lb", "ircot_res", "ircot_ns", "ircot_ns_lb")
+
+
+def steps(methods, *names):
+    return {f"{name}/{method}" for method in methods for name in names}
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def test_a_second_run_does_nothing(first_run):
+    study, _ = first_run
+
+    assert "Nothing to be done" in study.snakemake().stderr
+
+
+def test_a_new_beta_reruns_only_the_biased_methods_and_trains_nothing(finished):
+    adapters = finished.cached("adapters")
+
+    remade = finished.remade_by(TABLE, "--config", "beta=2")
+
+    assert remade == {"table2"} | steps(["ircot_lb", "ircot_ns_lb"], "resolutions", "candidates", "captions")
+    assert finished.cached("adapters") == adapters
+
+
+def test_a_prompt_edit_reruns_what_uses_it(finished):
+    study = finished.with_own_project()
+    edit(study.project / "resources/prompts/en/stepwise/simple.yaml", "question: ", "question: Please. ")
+    edit(study.project / "resources/prompts/en/stepwise/candidates.yaml", "# Step 4", "# The fourth step")
+
+    assert study.remade_by(TABLE) == {"captions/simple", "table2"}
+
+
+def test_a_code_edit_reruns_what_imports_it_and_a_comment_nothing(finished):
+    study = finished.with_own_project()
+    package = study.project / "workflow_scripts/wisecrack"
+    edit(package / "humor/ircot.py", '"""Step 3:', '# A remark.\n    """The third step:')
+    edit(package / "humor/baselines.py", "descending=True", "descending=False")
+    replies = study.cached("replies")
+
+    remade = study.remade_by(TABLE)
+
+    assert remade == {"table2"} | steps(["reference", "simple", "trained_ce", "trained_pl"], "captions")
+    assert "the snow is late again" in study.table("captions/reference")["caption"]
+    assert study.cached("replies") == replies
+
+
+def test_an_edit_to_the_loss_trains_again(finished):
+    study = finished.with_own_project()
+    edit(
+        study.project / "workflow_scripts/wisecrack/training/losses.py",
+        "import torch\n",
+        "import torch\nA = 1\n",
+    )
+    adapters = study.cached("adapters")
+
+    assert study.remade_by("results/models/captions_ce/loss.parquet") == {"models/captions_ce/loss"}
+    assert len(study.cached("adapters") - adapters) == 1
+
+
+def test_deleting_results_repeats_no_model_call_and_no_training(finished, tmp_path):
+    table = (finished.folder / TABLE).read_bytes()
+    shutil.rmtree(finished.folder / "results")
+    (tmp_path / "trap").mkdir()
+    (tmp_path / "trap/torch.py").write_text("raise ImportError('a cached run must not need torch')")
+    finished.environment["PYTHONPATH"] = str(tmp_path / "trap")
+
+    finished.snakemake(TABLE)
+
+    assert (finished.folder / TABLE).read_bytes() == table
+
+
+def test_one_more_test_picture_costs_calls_for_it_alone(finished, inputs, tmp_path):
+    pictures = shutil.copytree(inputs["images"], tmp_path / "pictures")
+    draw_blocks(pictures / "added.png", 999)
+    captions = shutil.copy(inputs["captions"], tmp_path)
+    with open(captions, "a") as file:  # noqa: PTH123
+        file.write("added.png,wrong ticket boss,1,test\n")
+    adapters, features = finished.cached("adapters"), finished.cached("features")
+    before = {method: finished.table(f"candidates/{method}") for method in CHAINS}
+
+    finished.configure(images=str(pictures), captions=captions).snakemake(TABLE)
+
+    logs = "".join(path.read_text() for path in finished.folder.glob("results/logs/**/*.log"))
+    asked = [line.split()[4] for line in logs.splitlines() if "asking the model" in line]
+    assert set(asked) == {"1"}
+    assert finished.cached("adapters") == adapters
+    assert len(finished.cached("features") - features) == 2  # once for each of the two models
+    assert finished.table("table2")["n_images"][0] == 4
+    for method in CHAINS:
+        assert (
+            finished.table(f"candidates/{method}")
+            .filter(pl.col("image_id") != "added.png")
+            .equals(before[method])
+        )
+
+
+def test_a_correction_recomputes_its_picture_alone(finished):
+    (finished.folder / "fixes.csv").write_text("Image;Description\ntest7.png;a cow on the moon\nnone.png;x\n")
+    before = finished.table("candidates/ircot")
+
+    printed = finished.configure(corrections="fixes.csv").snakemake("results/candidates/ircot.parquet")
+
+    corrected = finished.table("descriptions").filter("corrected")
+    assert corrected.select("image_id", "description").rows() == [("test7.png", "a cow on the moon")]
+    changed = finished.table("candidates/ircot").join(before, before.columns, "anti", nulls_equal=True)
+    assert set(changed["image_id"]) == {"test7.png"}
+    assert "'none.png'" in printed.stderr
+
+
+def test_a_user_adds_a_row_without_writing_python(finished):
+    finished.configure(methods={"mine": {"kind": "direct", "prompt": "simple", "model": "llava", "beta": 5}})
+
+    assert finished.remade_by(TABLE) == {"captions/mine", "table2"}
+    assert finished.table("table2").select("method", "model").row(-1) == ("mine", "tiny-llava")
+
+
+def test_without_captions_three_rows_are_left_out_with_a_message(finished):
+    finished.configure(captions=None, table2=["reference", "trained_ce", "trained_pl", "simple"])
+
+    printed = finished.configure(splits={"train": 0, "dev": 0}).snakemake(TABLE)
+
+    assert finished.table("table2").select("method", "n_images").rows() == [("simple", 9)]
+    assert "left out: reference, trained_ce, trained_pl" in printed.stderr
