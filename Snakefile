@@ -7,7 +7,7 @@ min_version("9.27")
 
 # As a module, the config.yaml in the working folder is the importing workflow's.
 plan = plan_or_exit(config, read_local_config=workflow.modifier.is_main_snakefile())
-summary = Summary()
+summary = Summary(plan.settings.cache)
 
 STEP = "../workflow_scripts/run_step.py"
 
@@ -21,11 +21,13 @@ wildcard_constraints:
     method=r"[\w.-]+",
 
 
+include: "rules/downloads.smk"
 include: "rules/inputs.smk"
 include: "rules/penalty.smk"
 include: "rules/training.smk"
 include: "rules/humor.smk"
 include: "rules/results.smk"
+include: "rules/money.smk"
 
 
 rule all:

@@ -1,5 +1,8 @@
-# The defaults, which are the demo. Your own config.yaml, --configfile and --config lie over them in
-# that order, so name only what you change. Paths are relative to the folder that you run in.
+# The defaults, which are the demo. A preset, your own config.yaml, --configfile and --config lie over
+# them in that order, so name only what you change. Paths are relative to the folder that you run in.
+
+# gpu, openai or paper, from resources/presets. null: small models, for any laptop.
+preset: null
 
 # A folder of pictures, or a list of folders and files. null: the built-in demo set.
 images: null
@@ -10,8 +13,13 @@ captions: null
 human_captions: false
 # A table of image, description and incongruity, which take the place of the model's.
 corrections: null
+# Data sets to download and use where images is null: newyorker, oxford_hic, senticap, sarcasm.
+# docs/datasets.md has the section's other keys.
+datasets: {use: []}
 # The shares of the pictures that the captions table does not place. The rest are the test set.
 splits: {train: 0.5, dev: 0.2}
+# The teacher describes and resolves a seeded sample of this many train pictures. null: all of them.
+resolution_pictures: null
 
 # Every random choice follows from this.
 seed: 0
@@ -23,10 +31,12 @@ prompts: null
 cache: cache
 
 # source: a hub id or a folder. revision: a hub commit, or null for the newest.
-# prompting: stepwise (short questions, for small models) or joint (one reply lists all the items).
+# prompting: stepwise (short questions; the default) or joint (one reply lists all the items; a
+# server's default).
 # precision: auto, bfloat16, float16 or float32.
+# server, tokenizer: for a model behind an OpenAI-compatible server; see docs/hosted.md.
 models:
-  smolvlm: {source: HuggingFaceTB/SmolVLM-500M-Instruct, prompting: stepwise}
+  smolvlm: {source: HuggingFaceTB/SmolVLM-500M-Instruct}
   siglip: {source: google/siglip-base-patch16-224}
 
 # Describes, writes the resolution data set, and writes and selects the captions.
@@ -35,6 +45,8 @@ teacher: smolvlm
 resolver: smolvlm
 # Is fine-tuned.
 student: smolvlm
+# The most dollars that hosted models may cost, over all the runs that share the cache.
+spending_cap: 5
 
 # Resolutions for each picture, and so candidate captions. The paper uses 20.
 candidates: 8
@@ -51,7 +63,8 @@ penalty:
   # Keep only this many of the heaviest tokens. null: all.
   most_tokens: null
 
-# A COCO captions file to count words in. null: built-in counts, which fit SmolVLM's tokenizer only.
+# A COCO captions file to count words in, or `download`. null: built-in counts, which fit only
+# SmolVLM's tokenizer.
 coco_captions: null
 
 training:

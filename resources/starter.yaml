@@ -5,9 +5,8 @@
 # human_captions: true          # people wrote those captions
 # corrections: corrections.csv  # columns image, description and incongruity
 
+# preset: gpu                        # larger models: gpu, openai or paper
+# table2: [simple, ircot, ircot_lb]  # fewer rows, and no training
+# candidates: 20                     # for each picture
+# beta: 25                           # how hard the logit bias pushes generic words away
 seed: 0
-candidates: 8  # for each picture; the paper uses 20
-beta: 50       # how hard the logit bias pushes generic words away
-
-# Fewer rows, and no training:
-# table2: [simple, ircot, ircot_lb]

@@ -1,8 +1,10 @@
-# What a run starts from: pictures, reference captions and models.
+# What a run starts from: pictures and reference captions.
 
 
 rule references:
-    """The rows of the captions table that name a picture."""
+    """The rows of the captions table that name a picture, or those of the data sets."""
+    input:
+        unpack(plan.needs.datasets),
     output:
         table="results/references.parquet",
     log:
@@ -24,17 +26,5 @@ rule images:
     threads: workflow.cores
     params:
         job=plan.jobs.images,
-    script:
-        STEP
-
-
-rule checkpoint:
-    """Download a model, or find its folder, and pin its revision."""
-    output:
-        table="results/checkpoints/{model}.parquet",
-    log:
-        "results/logs/checkpoints/{model}.log",
-    params:
-        job=plan.jobs.checkpoint,
     script:
         STEP

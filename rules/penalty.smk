@@ -4,6 +4,7 @@
 rule coco_tokens:
     """The share of COCO's pictures whose captions use each token of a model."""
     input:
+        unpack(plan.needs.coco),
         checkpoint=rules.checkpoint.output.table,
     output:
         table="results/coco/tokens/{model}.parquet",

@@ -3,6 +3,8 @@
 
 rule coco_ngrams:
     """In how many of COCO's pictures each n-gram occurs, which SelfCIDEr weighs by."""
+    input:
+        unpack(plan.needs.coco),
     output:
         table="results/coco/ngrams.parquet",
     log:

@@ -20,7 +20,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 # Those of tiny_models, which takes seconds to import.
 WORDS = """a the is in on of and dream symbol joke costume party cat dog fish cow moon beach snow hat boat
 tree rain lunch late again lost found happy tired big small red blue holiday office boss ticket wrong maybe"""
-PICTURE_TOKENS = 85
 
 # Faults that are an HTTP error: its status, and the fields of its body.
 ERRORS = {
@@ -93,7 +92,7 @@ class LoopbackServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.vocabulary, self.bias, self.schemas = vocabulary or {}, bias, schemas
         self.faults, self.key, self.delay = faults or (lambda call: None), key, delay
-        self.retry_after = "0.01"
+        self.retry_after, self.picture_tokens = "0.01", 85
         self.batches_end_as, self.on_batch = "completed", lambda: None
         self.calls, self.files, self.batches = [], {}, {}
         self.in_flight = self.most_in_flight = 0
@@ -133,7 +132,7 @@ class LoopbackServer(ThreadingHTTPServer):
         message, finish = {"role": "assistant", "content": text}, "stop"
         limit = call.body.get("max_completion_tokens") or call.body["max_tokens"]
         usage = {
-            "prompt_tokens": len(call.prompt) // 4 + PICTURE_TOKENS * bool(call.picture),
+            "prompt_tokens": len(call.prompt) // 4 + self.picture_tokens * bool(call.picture),
             "completion_tokens": min(limit, len(text.split())),
         }
         match call.fault:

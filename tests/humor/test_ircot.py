@@ -70,6 +70,7 @@ def test_joint_asks_again_with_a_new_seed_until_the_list_is_whole(saying):
 
     assert table.select("index", "resolution").rows() == [(0, "Aa."), (1, "Bb.")]
     assert len({request.seed for request in script.requests}) == 4
+    assert [request.sampling.max_tokens for request in script.requests] == [1000, 1000, 2000, 1000]
 
 
 @pytest.mark.parametrize("refusal", ["I'm sorry, I can't assist with that.", Reply("No.", refused=True)])
@@ -142,3 +143,11 @@ def test_a_student_learns_what_it_will_be_asked():
         "1. This happened because aa.\n2. This happened because bb.\n3. This happened because cc.",
     )
     assert "List 3 " in joint.prompt
+
+
+def test_a_teachers_own_sentences_are_learned_as_they_would_follow_the_students_opening():
+    rows = pl.DataFrame([DESCRIBED | {"answers": ["The cow overshot."]}])
+
+    (example,) = training_examples(rows, prompt("stepwise", "trained_resolutions"), 1, most_answers=2)
+
+    assert (example.opening, example.answers) == ("This happened because", ("the cow overshot.",))

@@ -61,6 +61,7 @@ def test_a_cut_off_reply_keeps_its_finished_sentences():
         ("I'm sorry, but I can't assist with that.", True),
         ("Sorry, I can’t help with that request.", True),
         ("I am unable to provide a caption for this image.", True),
+        ("I'm sorry, I can't describe the people in this image.", True),
         ("I can't help it, I'm a shark.", False),
         ("I'm sorry, I can't serve penguins.", False),
     ],

@@ -6,7 +6,7 @@ import pytest
 
 from wisecrack.code_digest import imported_by
 from wisecrack.errors import WisecrackError
-from wisecrack.planning.layers import load_settings
+from wisecrack.planning.layers import DEFAULTS, load_settings, read_config
 from wisecrack.planning.study import Study
 
 
@@ -32,6 +32,11 @@ from wisecrack.planning.study import Study
         ({"images": ""}, "images is ''"),
         ({"captions": "."}, "captions is '.': this must be a file"),
         ({"cache": "results/cache"}, "cache must lie outside results/"),
+        ({"preset": "papr"}, "preset is 'papr', which is not one of gpu, openai, paper"),
+        ({"coco_captions": "nowhere.json"}, "coco_captions is 'nowhere.json': there is no such file"),
+        ({"preset": "openai", "models": {"gpt": {"source": "gpt-6-sol"}}}, "a paid server needs price"),
+        ({"preset": "openai", "resolver": "gpt"}, "models.gpt needs a tokenizer"),
+        ({"preset": "openai", "student": "gpt"}, "adapters.captions_ce cannot be trained"),
         ({"language": "xx"}, "language is 'xx', which is not one of en"),
     ],
 )
@@ -99,7 +104,8 @@ def test_a_bad_prompt_file_is_named_before_any_job(tmp_path, text, message):
 
 
 def test_planning_imports_neither_torch_nor_polars():
-    code = "import sys, wisecrack.planning.plan, wisecrack.planning.summary; print({'torch', 'polars'} & {*sys.modules})"
+    code = "import sys, wisecrack.planning.plan, wisecrack.planning.summary\n"
+    code += "print({'torch', 'polars', 'openai'} & {*sys.modules})"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
@@ -111,3 +117,39 @@ def test_a_steps_code_includes_late_imports_and_no_other_step():
     assert not [
         name for name in modules if name.split(".")[1] in ("training", "evaluation", "report", "planning")
     ]
+
+
+def test_the_users_config_lies_over_a_preset_but_the_checkouts_own_does_not():
+    settings = load_settings(read_config(DEFAULTS), {"preset": "paper", "beta": 25})
+
+    assert (settings.teacher, settings.candidates, settings.beta) == ("gpt", 20, 25)
+
+
+def test_the_paper_preset_has_the_papers_hyper_parameters():
+    settings = load_settings({"preset": "paper"})
+    training = settings.adapters["resolutions_ns5"].training
+
+    assert (training.epochs, training.batch_size, training.learning_rate, training.warmup_share) == (
+        1,
+        128,
+        2e-5,
+        0.03,
+    )
+    assert [settings.writer(method) for method in ("trained_pl", "ircot_ns")] == ["llava_7b", "llava_13b"]
+    assert settings.writer("ircot_lb_control") == settings.writer("ircot_lb")
+    assert (settings.beta_of("ircot_lb_control"), settings.beta_of("ircot_lb")) == (0, 50)
+
+
+def test_the_users_pictures_replace_a_presets_data_sets(pictures):
+    assert Study(load_settings({"preset": "paper", "images": pictures[0].path})).datasets == []
+
+
+def test_a_presets_price_does_not_pass_to_a_server_of_the_users_own():
+    own = {"preset": "openai", "models": {"gpt": {"server": {"url": "http://127.0.0.1:8000/v1"}}}}
+
+    assert load_settings(own).models["gpt"].server.price is None
+
+
+def test_no_model_is_hosted_unless_the_user_chose_one():
+    for preset in (None, "gpu"):
+        assert not any(model.server for model in load_settings({"preset": preset}).models.values())

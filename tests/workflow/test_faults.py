@@ -20,7 +20,7 @@ def test_a_misspelt_key_stops_the_run_with_one_line_before_any_job(fresh):
     ("settings", "target", "cause"),
     [
         (
-            {"models": {"smolvlm": {"source": "./no/such/model"}}},
+            {"models": {"smolvlm": {"source": "./no/such/model"}}, "student": "smolvlm"},
             "checkpoints/smolvlm",
             "./no/such/model is not a folder",
         ),

@@ -57,7 +57,7 @@ def _run_workflow(settings: Settings, work: Path) -> Path:
         if Path(model["source"]).is_dir():
             model["source"] = _anchored(Path(model["source"]))
     (work / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
-    summary = Summary(work / "results")
+    summary = Summary(settings.cache, work / "results")
     # Our lock ends with the process, whereas Snakemake's would outlive a kill.
     command = snakemake_command(["results/captioned/captions.csv", "--nolock", "--quiet", "all"])
     finished = subprocess.run(command, cwd=work, check=False)

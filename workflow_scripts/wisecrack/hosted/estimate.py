@@ -25,6 +25,19 @@ class Usage:
         )
 
 
+@dataclass(frozen=True)
+class PlannedCalls:
+    """What one step will ask a server about each picture in some splits."""
+
+    step: str
+    model: str
+    server: Server
+    splits: tuple[str, ...]
+    per_picture: int
+    prompt_characters: int
+    max_tokens: int
+
+
 def priced(server: Server, input_tokens: int, output_tokens: int, requests: int = 1) -> Usage:
     price = server.price
     cost = (input_tokens * price.input + output_tokens * price.output) / 1e6 if price else 0.0

@@ -1,8 +1,8 @@
 """The spending ledger: a journal that all jobs append to, so that one cap holds for them together.
 
 A call reserves its worst case before it is sent, and settles for what it used. Each process reads only
-the lines that are new to it. The journal is opened and closed inside a lock, which is what a network
-file system needs to show one machine's lines to the next.
+the lines that are new to it. The journal is locked before each read and closed after each write,
+which is what a network file system needs to show one machine's lines to the next.
 """
 
 import json
@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout, lock_descriptor
 
 from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
@@ -36,12 +36,17 @@ class Hold:
     is_batch: bool = False  # which runs on when its process dies, and is settled by a later one
 
 
+def ledger_file(cache: Path) -> Path:
+    return Store(cache, "spending").folder / "ledger.jsonl"
+
+
 class Ledger:
     def __init__(self, cache: Path, cap: float) -> None:
         self._cap = cap
-        self._folder = Store(cache, "spending").folder
+        self._file = ledger_file(cache)
+        self._folder = self._file.parent
+        self._folder.mkdir(parents=True, exist_ok=True)
         self._thread_turn = threading.Lock()
-        self._process_turn = FileLock(self._folder / "lock", thread_local=False, poll_interval=0.002)
         self._bytes_read = 0
         self._name = uuid.uuid4().hex
         # Held from the first reservation on. The system frees it when the process dies, on any machine.
@@ -109,7 +114,8 @@ class Ledger:
 
     @contextmanager
     def _journal(self) -> Iterator[BinaryIO]:
-        with self._thread_turn, self._process_turn, (self._folder / "ledger.jsonl").open("a+b") as journal:
+        with self._thread_turn, self._file.open("a+b") as journal:
+            lock_descriptor(journal.fileno(), poll_interval=0.002)  # until it is closed
             journal.seek(self._bytes_read)
             for line in journal:
                 self._bytes_read += len(line)

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from wisecrack.data.store import digest
-from wisecrack.humor.forms import Form
+from wisecrack.humor.forms import CUT_OFF, Form
 from wisecrack.humor.prompts import Prompt
 from wisecrack.humor.replies import words
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import LogitBias, Picture, Reply, Request
 
-ATTEMPTS = 4
+# If three replies in ten are spoilt, this loses one request in 170,000.
+ATTEMPTS = 10
+ATTEMPTS_TO_COMPLETE = 4  # a form that has some answers can do without the rest
 RETRY_TEMPERATURE = 0.7  # a greedy reply would only come out the same again
 
 
@@ -22,7 +24,11 @@ class Asker:
 
     def fill(self, prompt: Prompt, forms: Sequence[tuple[Picture, Form]]) -> None:
         for attempt in range(ATTEMPTS):
-            unfilled = [(picture, form) for picture, form in forms if form.questions()]
+            unfilled = [
+                (picture, form)
+                for picture, form in forms
+                if form.questions() and (not form.answers or attempt < ATTEMPTS_TO_COMPLETE)
+            ]
             requests = [self._request(prompt, picture, form, attempt) for picture, form in unfilled]
             for (_, form), replies in zip(unfilled, self.model.generate(requests, self.bias), strict=True):
                 form.take([_with_opening(prompt.opening, reply) for reply in replies])
@@ -31,6 +37,9 @@ class Asker:
         sampling = prompt.sampling
         if attempt and not sampling.temperature:
             sampling = replace(sampling, temperature=RETRY_TEMPERATURE)
+        # A stepwise prompt's limit is there to keep lines short.
+        if form.fault == CUT_OFF and prompt.style == "joint":
+            sampling = replace(sampling, max_tokens=2 * sampling.max_tokens)
         # The method is not in the seed, so two methods differ by their settings and not by luck.
         seed = int(digest([self.seed, picture.sha256, prompt.name, attempt])[:8], 16)
         return Request(picture, tuple(form.questions()), sampling, seed, prompt.opening, form.items)

@@ -23,9 +23,14 @@ def _examples(row: Row, prompt: Prompt, count: int, most_answers: int) -> Iterat
     if prompt.style == "joint" and prompt.name == "trained_resolutions":
         count = len(answers)
         answers = ["\n".join(f"{number}. {text}" for number, text in enumerate(answers, start=1))]
-    # The opening is given when the model is asked, so there is nothing to learn in it.
-    opening = prompt.opening if all(text.startswith(f"{prompt.opening} ") for text in answers) else ""
     question = prompt.render({**row, "count": count})
+    answers = [_after(prompt.opening, text) for text in answers]
     for start in range(0, len(answers), most_answers):
-        some = tuple(text.removeprefix(opening).strip() for text in answers[start : start + most_answers])
-        yield Example(picture_of(row), question, some, opening)
+        yield Example(picture_of(row), question, tuple(answers[start : start + most_answers]), prompt.opening)
+
+
+def _after(opening: str, text: str) -> str:
+    """The text as it follows the opening, which is given when the model is asked and so is not learned."""
+    if text.startswith(opening):
+        return text.removeprefix(opening).strip()
+    return text[0].lower() + text[1:]

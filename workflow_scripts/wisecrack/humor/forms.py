@@ -22,6 +22,7 @@ from wisecrack.models.interface import Reply
 
 # Another round means reading the prompt again, while a few more replies side by side cost little.
 TRIES_ON_A_RETRY = 3
+CUT_OFF = "was cut off"
 
 
 class Form(ABC):
@@ -41,19 +42,21 @@ class Form(ABC):
 
 
 class Statement(Form):
-    """One piece of prose."""
+    """One piece of prose. With `trim`, a reply that was cut off counts up to its last full stop."""
 
-    def __init__(self, question: str) -> None:
+    def __init__(self, question: str, *, trim: bool) -> None:
         super().__init__()
-        self._question = question
+        self._question, self._trim = question, trim
 
     def questions(self) -> list[str]:
         return [] if self.answers else [self._question]
 
     def take(self, replies: Sequence[Reply]) -> None:
         (reply,) = replies
-        text = tidy(whole_sentences(reply.text) if reply.cut_off else reply.text)
-        self.fault = _fault(text, replace(reply, cut_off=reply.cut_off and not text))
+        if self._trim and reply.cut_off and (finished := whole_sentences(reply.text)):
+            reply = replace(reply, text=finished, cut_off=False)
+        text = tidy(reply.text)
+        self.fault = _fault(text, reply)
         if not self.fault:
             self.answers[0] = text
 
@@ -132,7 +135,7 @@ def _fault(text: str, reply: Reply | None = None) -> str:
     if is_refusal(text) or (reply and reply.refused):
         return "is a refusal"
     if reply and reply.cut_off:
-        return "was cut off"
+        return CUT_OFF
     if sum(character.isalpha() for character in text) < 2:
         return "is empty"
     return "goes in a loop" if is_loop(text) else ""

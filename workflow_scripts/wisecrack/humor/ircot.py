@@ -71,9 +71,12 @@ def select(candidates: pl.DataFrame, teacher: Asker, prompt: Prompt) -> pl.DataF
 
 
 def _state(rows: Sequence[Row], teacher: Asker, prompt: Prompt) -> list[Row]:
+    def form_for(row: Row) -> Form:
+        return Statement(prompt.render(row), trim=prompt.style == "stepwise")
+
     known = [row for row in rows if row.get(prompt.name) is not None]
     unknown = [row for row in rows if row.get(prompt.name) is None]
-    return known + answered(unknown, teacher, prompt, lambda row: Statement(prompt.render(row)), prompt.name)
+    return known + answered(unknown, teacher, prompt, form_for, prompt.name)
 
 
 def _best_scored(rows: Sequence[Row], model: CachedModel, question: str) -> list[Row]:

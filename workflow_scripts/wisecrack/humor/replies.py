@@ -10,6 +10,7 @@ _SENTENCES = re.compile(r".*[.!?。](?!\w)", re.DOTALL)
 _REFUSAL = re.compile(
     r"\bas an ai\b|\bI(?: can.?t| cannot| won.t|(?:.m| am) (?:unable|not able) to) "
     r"(?:help (?:you )?with|assist|comply|fulfil"
+    r"|(?:identify|describe|analy[sz]e) .*(?:image|picture|photo|people|person)"
     r"|(?:create|generate|provide|write) .*(?:caption|joke|content))",
     re.IGNORECASE,
 )

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from wisecrack.data.folders import file_stamp
 from wisecrack.data.store import Store, digest, file_digest
 from wisecrack.errors import WisecrackError
 
-MODEL_FILES = ("*.json", "*.safetensors", "*.model", "*.txt", "*.jinja")
+# The first of each is the one that a folder must have.
+MODEL_FILES = ("config.json", "*.json", "*.safetensors", "*.model", "*.txt", "*.jinja")
+TOKENIZER_FILES = ("tokenizer.json",)
 
 
 @dataclass(frozen=True)
@@ -16,47 +19,46 @@ class Checkpoint:
     path: str
 
     def folder(self) -> Path:
-        if not Path(self.path, "config.json").is_file():
+        if not Path(self.path).is_dir():
             raise WisecrackError(
                 f"{self.name} is gone from {self.path}; delete results/checkpoints and run again"
             )
         return Path(self.path)
 
 
-def model_files(folder: Path) -> list[Path]:
-    return sorted(file for pattern in MODEL_FILES for file in folder.glob(pattern))
-
-
 def stamp(folder: Path) -> str:
     """Changes whenever a model's files do, without reading them."""
-    return digest([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in model_files(folder)])
+    return digest([(str(file), file_stamp(file)) for file in _files(folder, MODEL_FILES)])
 
 
-def find_checkpoint(source: str, revision: str | None, cache: Path) -> Checkpoint:
+def find_checkpoint(
+    source: str, revision: str | None, cache: Path, files: tuple[str, ...] = MODEL_FILES
+) -> Checkpoint:
     folder = Path(source).expanduser()
-    return _local(folder.resolve(), cache) if folder.is_dir() else _download(source, revision)
+    found = _local(folder.resolve(), files, cache) if folder.is_dir() else _download(source, revision, files)
+    if not Path(found.path, files[0]).is_file():
+        raise WisecrackError(f"{source} has no {files[0]}")
+    return found
 
 
-def _local(folder: Path, cache: Path) -> Checkpoint:
-    if not (folder / "config.json").is_file():
-        raise WisecrackError(f"{folder} holds no model: it has no config.json")
-    digests = Store(cache, "checkpoints")
-    if (revision := digests.read_json(stamp(folder))) is None:
-        revision = digest({file.name: file_digest(file) for file in model_files(folder)})
-        digests.write_json(stamp(folder), revision)
+def _files(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+    return sorted({file for pattern in patterns for file in folder.glob(pattern)})
+
+
+def _local(folder: Path, files: tuple[str, ...], cache: Path) -> Checkpoint:
+    digests, key = Store(cache, "checkpoints"), [stamp(folder), files]
+    if (revision := digests.read_json(key)) is None:
+        revision = digest({file.name: file_digest(file) for file in _files(folder, files)})
+        digests.write_json(key, revision)
     return Checkpoint(folder.name, revision, str(folder))
 
 
-def _download(name: str, revision: str | None) -> Checkpoint:
+def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkpoint:
     from huggingface_hub import snapshot_download
 
     try:
-        path = snapshot_download(
-            name, revision=revision, allow_patterns=list(MODEL_FILES), ignore_patterns=["*/*"]
-        )
+        path = snapshot_download(name, revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"])
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
-        raise WisecrackError(
-            f"the model {name} is not a folder, and could not be downloaded: {cause}"
-        ) from None
+        raise WisecrackError(f"{name} is not a folder, and could not be downloaded: {cause}") from None
     return Checkpoint(name, Path(path).name, path)

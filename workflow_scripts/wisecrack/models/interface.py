@@ -25,7 +25,10 @@ class Picture:
     def load(self, longest_side: int) -> Image.Image:
         # What a model makes of the picture is stored under this hash, so it must still be true.
         if not self.path.is_file() or file_digest(self.path) != self.sha256:
-            raise WisecrackError(f"{self.path} changed during the run; run again to carry on")
+            raise WisecrackError(
+                f"{self.path} is gone or changed during the run; run again "
+                "(for a downloaded data set, delete results/datasets first)"
+            )
         return load_image(self.path, longest_side)
 
 

@@ -11,10 +11,14 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from wisecrack.code_digest import code_digest, imported_by
+from wisecrack.data.folders import file_stamp
 from wisecrack.data.sources import Tracked
 from wisecrack.errors import WisecrackError
+from wisecrack.hosted.ledger import ledger_file
+from wisecrack.humor.prompts import Prompt
 from wisecrack.models.checkpoints import stamp
 from wisecrack.paths import NGRAM_COUNTS, PENALTY_WORDS, RESOURCES, TOKEN_COUNTS
+from wisecrack.planning.calls import planned_calls
 from wisecrack.planning.needs import Wildcards
 from wisecrack.planning.study import Study
 from wisecrack.training.recipe import Recipe
@@ -26,6 +30,8 @@ class Jobs:
         self._settings = study.settings
 
     def references(self, _: Wildcards) -> str:
+        if self._study.datasets:
+            return self._job("dataset_references")
         if not self._study.captions:
             raise WisecrackError(
                 "this target needs reference captions; name a table with --config captions=FILE"
@@ -41,8 +47,23 @@ class Jobs:
         if wildcards.model not in self._settings.models:
             raise WisecrackError(f"the config has no model named {wildcards.model}")
         model = self._settings.models[wildcards.model]
-        files = stamp(Path(model.source).expanduser())
-        return self._job("checkpoint", files, **model.model_dump(exclude={"prompting"}))
+        files = stamp(Path(model.tokenizer or model.source).expanduser())
+        cap = self._settings.spending_cap if model.server else None
+        return self._job("checkpoint", files, spending_cap=cap, **model.model_dump(exclude={"prompting"}))
+
+    def dataset(self, wildcards: Wildcards) -> str:
+        name = wildcards.dataset
+        return self._download("dataset", name, name=name, seed=self._settings.seed)
+
+    def coco_download(self, _: Wildcards) -> str:
+        return self._download("coco_download", "coco")
+
+    def cost(self, _: Wildcards) -> str:
+        return self._job("cost", file_stamp(ledger_file(self._settings.cache)))
+
+    def cost_estimate(self, _: Wildcards) -> str:
+        most_train = self._settings.resolution_pictures
+        return self._job("cost_estimate", planned=planned_calls(self._study), resolution_pictures=most_train)
 
     def coco_tokens(self, _: Wildcards) -> str:
         return self._job("coco_tokens", stop_words=self._stop_words(), source=self._coco(TOKEN_COUNTS))
@@ -68,30 +89,29 @@ class Jobs:
             description=self._study.prompt("teacher", "description"),
             incongruity=self._study.prompt("teacher", "incongruity"),
             corrections=corrections and Tracked.of(corrections),
+            most_train=self._settings.resolution_pictures,
             seed=self._settings.seed,
         )
 
     def resolution_dataset(self, _: Wildcards) -> str:
-        count = self._settings.candidates
-        return self._asking("resolutions", "teacher", "resolutions", count=count, beta=0, for_training=True)
+        prompt, count = self._study.prompt("teacher", "resolutions"), self._settings.candidates
+        return self._asking("resolutions", prompt, count=count, beta=0, for_training=True)
 
     def resolutions(self, wildcards: Wildcards) -> str:
-        model, beta = self._settings.writer(wildcards.method), self._settings.beta_of(wildcards.method)
-        count = self._settings.candidates
-        adapter = self._settings.adapter_of(wildcards.method)
-        prompt = "trained_resolutions" if adapter and adapter.data == "resolutions" else "resolutions"
-        return self._asking("resolutions", model, prompt, count=count, beta=beta, for_training=False)
+        prompt, beta = self._study.writer_prompt(wildcards.method), self._settings.beta_of(wildcards.method)
+        return self._asking(
+            "resolutions", prompt, count=self._settings.candidates, beta=beta, for_training=False
+        )
 
     def candidates(self, _: Wildcards) -> str:
-        return self._asking("candidates", "teacher", "candidates")
+        return self._asking("candidates", self._study.prompt("teacher", "candidates"))
 
     def selection(self, _: Wildcards) -> str:
-        return self._asking("selection", "teacher", "selection")
+        return self._asking("selection", self._study.prompt("teacher", "selection"))
 
     def direct_captions(self, wildcards: Wildcards) -> str:
-        model, beta = self._settings.writer(wildcards.method), self._settings.beta_of(wildcards.method)
-        prompt = self._settings.methods[wildcards.method].prompt
-        return self._asking("direct_captions", model, str(prompt), beta=beta)
+        prompt, beta = self._study.writer_prompt(wildcards.method), self._settings.beta_of(wildcards.method)
+        return self._asking("direct_captions", prompt, beta=beta)
 
     def reference_captions(self, _: Wildcards) -> str:
         return self._job("reference_captions")
@@ -138,14 +158,25 @@ class Jobs:
         templates = [Tracked.of(path).sha256 for path in sorted((RESOURCES / "gallery").iterdir())]
         return self._job(step, templates, methods=shown)
 
-    def _asking(self, step: str, model: str, prompt: str, **settings: Any) -> str:
-        return self._job(step, prompt=self._study.prompt(model, prompt), seed=self._settings.seed, **settings)
+    def _asking(self, step: str, prompt: Prompt, **settings: Any) -> str:
+        return self._job(step, prompt=prompt, seed=self._settings.seed, **settings)
+
+    def _download(self, step: str, source: str, /, **settings: Any) -> str:
+        datasets = self._settings.datasets
+        filled = getattr(datasets, source).folder
+        # A folder's own stamp changes when a file is added to it or removed.
+        contents = filled and [file_stamp(path) for path in sorted(filled.iterdir())]
+        sources = datasets.model_dump(
+            include={source, "folder", "connections", "timeout", "attempts", "skip_unreachable"}
+        )
+        return self._job(step, contents, sources=sources, **settings)
 
     def _stop_words(self) -> Tracked:
         return Tracked.of(RESOURCES / "stop_words" / f"{self._settings.language}.txt")
 
-    def _coco(self, built_in: Path) -> Tracked:
-        return Tracked.of(self._settings.coco_captions or built_in)
+    def _coco(self, built_in: Path) -> Tracked | None:
+        corpus = self._settings.coco_captions
+        return None if corpus == "download" else Tracked.of(corpus or built_in)
 
     def _job(self, step: str, watched: Any = None, /, **settings: Any) -> str:
         """`watched` stands for what the step reads besides its inputs and settings."""

@@ -9,11 +9,13 @@ import yaml
 from pydantic import ValidationError
 
 from wisecrack.errors import WisecrackError
-from wisecrack.paths import WORKFLOW
+from wisecrack.paths import RESOURCES, WORKFLOW
 from wisecrack.planning.settings import Settings
 from wisecrack.validation import first_fault
 
 DEFAULTS = WORKFLOW / "config.yaml"
+PRESETS = RESOURCES / "presets"
+_PRICED = (["source"], ["server", "url"])
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -27,8 +29,12 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def load_settings(*layers: Mapping[str, Any]) -> Settings:
-    """Later layers win. Mappings merge key by key; anything else is replaced."""
-    config = reduce(merged, layers, read_config(DEFAULTS))
+    """Defaults, then the preset, then the layers. Mappings merge key by key; anything else is replaced."""
+    preset = _at(reduce(merged, layers, None), "preset")
+    defaults = read_config(DEFAULTS)
+    # In a checkout the local config.yaml is the defaults themselves, which must not cover the preset.
+    own = [layer for layer in layers if layer != defaults]
+    config = reduce(_laid_over, [_preset(str(preset)) if preset else {}, *own], defaults)
     if isinstance(config["adapters"], dict):
         shared = {"training": config["training"]}
         config["adapters"] = {name: merged(shared, own) for name, own in config["adapters"].items()}
@@ -44,3 +50,28 @@ def merged(below: Any, above: Any) -> Any:
         return None if above == "null" else above
     below = below if isinstance(below, Mapping) else {}
     return {**below, **{key: merged(below.get(key), value) for key, value in above.items()}}
+
+
+def _preset(name: str) -> dict[str, Any]:
+    presets = {path.stem: path for path in sorted(PRESETS.glob("*.yaml"))}
+    if name != "none" and name not in presets:
+        raise WisecrackError(f"config: preset is {name!r}, which is not one of {', '.join(presets)}")
+    return read_config(presets[name]) if name in presets else {}
+
+
+def _laid_over(config: dict[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge, except that a price holds only for the model and the address that it was given for."""
+    result: dict[str, Any] = merged(config, layer)
+    for name in config["models"] if isinstance(config["models"], Mapping) else ():
+        moved = any(_at(config, "models", name, *key) != _at(result, "models", name, *key) for key in _PRICED)
+        if (
+            moved
+            and _at(result, "models", name, "server", "price")
+            and not _at(layer, "models", name, "server", "price")
+        ):
+            result = merged(result, {"models": {name: {"server": {"price": None}}}})
+    return result
+
+
+def _at(value: Any, *keys: str) -> Any:
+    return reduce(lambda part, key: part.get(key) if isinstance(part, Mapping) else None, keys, value)

@@ -20,7 +20,13 @@ class Needs:
         self._settings = study.settings
 
     def given_splits(self, _: Wildcards) -> Files:
-        return {"references": REFERENCES} if self._study.captions else {}
+        return {"references": REFERENCES} if self._study.has_references else {}
+
+    def datasets(self, _: Wildcards) -> Files:
+        return {"datasets": [f"results/datasets/{name}.parquet" for name in self._study.datasets]}
+
+    def coco(self, _: Wildcards) -> Files:
+        return {"coco": "results/datasets/coco.parquet"} if self._settings.coco_captions == "download" else {}
 
     def teacher(self, _: Wildcards) -> Files:
         return {"checkpoint": _checkpoint(self._settings.teacher)}

@@ -16,6 +16,8 @@ from pydantic import (
     model_validator,
 )
 
+from wisecrack.datasets.settings import SourceName, Sources
+from wisecrack.hosted.server import Server
 from wisecrack.humor.prompts import Style
 from wisecrack.models.interface import Precision
 
@@ -70,8 +72,24 @@ class Splits(Section):
 class ModelSettings(Section):
     source: str
     revision: str | None = None
-    prompting: Style = "stepwise"
+    prompting: Style | None = None
     precision: Precision = "auto"
+    server: Server | None = None
+    tokenizer: str | None = None
+
+    @model_validator(mode="after")
+    def _tokenizer_is_for_a_server(self) -> Self:
+        if self.tokenizer and not self.server:
+            raise ValueError("only a model on a server takes a tokenizer; any other brings its own")
+        return self
+
+    @property
+    def style(self) -> Style:
+        return self.prompting or ("joint" if self.server else "stepwise")
+
+
+class Datasets(Sources):
+    use: Annotated[list[SourceName], BeforeValidator(_as_list)]
 
 
 class Penalty(Section):
@@ -127,11 +145,14 @@ class Metrics(Section):
 
 
 class Settings(Section):
+    preset: Name | None
     images: Annotated[list[Existing], Field(min_length=1), BeforeValidator(_as_list)] | None
     captions: File | None
     human_captions: bool
     corrections: File | None
+    datasets: Datasets
     splits: Splits
+    resolution_pictures: PositiveInt | None
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     language: Name
     prompts: Existing | None
@@ -140,10 +161,11 @@ class Settings(Section):
     teacher: Name
     resolver: Name
     student: Name
+    spending_cap: Annotated[float, Field(ge=0)]
     candidates: Annotated[int, Field(ge=1, le=MOST_CANDIDATES)]
     beta: Beta
     penalty: Penalty
-    coco_captions: File | None
+    coco_captions: Annotated[File | Literal["download"] | None, Field(union_mode="left_to_right")]
     training: Training
     adapters: dict[Name, Adapter]
     methods: dict[Name, Method]
@@ -166,6 +188,18 @@ class Settings(Section):
         _require("captioner", self.captioner, self.methods)
         _require("metrics.baseline", self.metrics.baseline, self.methods)
         _require("metrics.grounding", self.metrics.grounding, self.models)
+        return self
+
+    @model_validator(mode="after")
+    def _servers_can_do_their_part(self) -> Self:
+        if self.models[self.metrics.grounding].server:
+            raise ValueError("metrics.grounding must be a model that runs here, not one on a server")
+        for name in self.table2 or self.methods:
+            writer, adapter = self.writer(name), self.methods[name].adapter
+            if self.models[writer].server and adapter:
+                raise ValueError(f"adapters.{adapter} cannot be trained, because {writer} is on a server")
+            if self.models[writer].server and self.beta_of(name) and not self.models[writer].tokenizer:
+                raise ValueError(f"methods.{name} has a logit bias, so models.{writer} needs a tokenizer")
         return self
 
     @model_validator(mode="after")

@@ -1,17 +1,20 @@
 """What the settings come to on this machine: the pictures, the prompts and the methods that can run."""
 
+from itertools import product
 from pathlib import Path
 
 from wisecrack.data.demo import DEMO_CAPTIONS
 from wisecrack.data.folders import listing_digest
 from wisecrack.data.sources import PictureSource
 from wisecrack.errors import WisecrackError
-from wisecrack.humor.prompts import Prompt, load_prompt
+from wisecrack.humor.prompts import Prompt, Style, load_prompt
 from wisecrack.paths import RESOURCES
 from wisecrack.planning.settings import Settings
 
-CHAIN_PROMPTS = ("description", "incongruity", "resolutions", "candidates", "selection")
-TRAINING_PROMPTS = ("trained_captions", "trained_resolutions")
+SHARED_PROMPTS = (
+    *("description", "incongruity", "resolutions", "candidates", "selection"),
+    *("trained_captions", "trained_resolutions"),
+)
 
 
 class Study:
@@ -19,12 +22,18 @@ class Study:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.pictures = PictureSource(settings.images, skip=[Path("results"), settings.cache])
-        self.listing = listing_digest(self.pictures.find())
-        self.captions = settings.captions or (None if settings.images else DEMO_CAPTIONS)
+        # The user's own pictures win over a preset's data sets.
+        self.datasets = [] if settings.images else list(dict.fromkeys(settings.datasets.use))
+        if self.datasets and settings.captions:
+            raise WisecrackError("config: captions needs images too, because the data sets bring their own")
+        skip = [Path("results"), settings.cache, settings.datasets.folder]
+        self.pictures = None if self.datasets else PictureSource(settings.images, skip)
+        self.listing = self.pictures and listing_digest(self.pictures.find())
+        self.captions = settings.captions or (None if settings.images or self.datasets else DEMO_CAPTIONS)
+        self.has_references = bool(self.captions or self.datasets)
 
         wanted = list(dict.fromkeys(settings.table2 or settings.methods))
-        self.methods = [name for name in wanted if self.captions or not settings.needs_references(name)]
+        self.methods = [name for name in wanted if self.has_references or not settings.needs_references(name)]
         self.left_out = [name for name in wanted if name not in self.methods]
         if not self.methods:
             raise WisecrackError("config: every method in table2 needs a captions table, and there is none")
@@ -33,18 +42,27 @@ class Study:
         if not built_in.is_dir():
             known = ", ".join(sorted(folder.name for folder in built_in.parent.iterdir()))
             raise WisecrackError(f"config: language is {settings.language!r}, which is not one of {known}")
-        folders = [settings.prompts, built_in] if settings.prompts else [built_in]
-        asked = {(model, name) for model in settings.models for name in (*CHAIN_PROMPTS, *TRAINING_PROMPTS)}
-        asked |= {
-            (settings.writer(name), method.prompt)
-            for name, method in settings.methods.items()
-            if method.prompt
-        }
-        styled = {(settings.models[model].prompting, name) for model, name in asked}
-        self._prompts = {(style, name): load_prompt(folders, style, name) for style, name in sorted(styled)}
+        self._folders = [settings.prompts, built_in] if settings.prompts else [built_in]
+        self._prompts: dict[tuple[Style, str], Prompt] = {}
+        for model, name in product(settings.models, SHARED_PROMPTS):
+            self.prompt(model, name)
+        for name, method in settings.methods.items():
+            if method.prompt:
+                self.writer_prompt(name)
 
     def prompt(self, role_or_model: str, name: str) -> Prompt:
-        return self._prompts[self.settings.models[self.settings.model_name(role_or_model)].prompting, name]
+        model = self.settings.models[self.settings.model_name(role_or_model)]
+        # A server cannot score a text, so it is asked to choose.
+        style = "joint" if model.server and name == "selection" else model.style
+        if (style, name) not in self._prompts:
+            self._prompts[style, name] = load_prompt(self._folders, style, name)
+        return self._prompts[style, name]
+
+    def writer_prompt(self, method: str) -> Prompt:
+        """What a method asks of its own model: a caption, or resolutions."""
+        adapter = self.settings.adapter_of(method)
+        resolutions = "trained_resolutions" if adapter and adapter.data == "resolutions" else "resolutions"
+        return self.prompt(self.settings.writer(method), self.settings.methods[method].prompt or resolutions)
 
     def paper_label(self, method: str) -> str | None:
         settings = self.settings.methods[method]
@@ -52,7 +70,7 @@ class Study:
             return settings.paper_label
         if self.captions == DEMO_CAPTIONS:
             return "Reference (model-written)"
-        return "Human" if self.settings.human_captions else "Reference"
+        return "Human" if self.settings.human_captions or self.datasets else "Reference"
 
     def penalised_model(self, methods: list[str]) -> str | None:
         """The model whose penalty words a gallery of these methods marks."""

@@ -4,6 +4,9 @@ import sys
 import time
 from pathlib import Path
 
+from wisecrack.data.folders import file_stamp
+from wisecrack.hosted.ledger import ledger_file
+
 RESULTS = Path("results")
 # A file's clock is coarser than the process's.
 CLOCK_SLACK = 0.05
@@ -12,27 +15,40 @@ CLOCK_SLACK = 0.05
 class Summary:
     """Speaks only of the files that were written after it was made."""
 
-    def __init__(self, results: Path = RESULTS) -> None:
+    def __init__(self, cache: Path, results: Path = RESULTS) -> None:
+        self._cache = cache
         self._results = results
+        self._ledger_before = file_stamp(ledger_file(cache))
         self._started = time.time() - CLOCK_SLACK
 
     def print_success(self) -> None:
         from wisecrack.data.artifacts import read_artifact
-        from wisecrack.report.terminal import print_failures, print_scores
+        from wisecrack.report.terminal import print_costs, print_failures, print_scores
 
+        self._record_spending()
         if captions := self._written("captions/*.parquet") or self._written("images.parquet"):
             print_failures([read_artifact(path) for path in captions])
         self._repeat("WARNING")
+        for path in self._written("cost*.csv"):
+            print_costs(read_artifact(path), path)
         for path in self._written("table2.parquet"):
             print_scores(read_artifact(path))
 
     def print_failure(self) -> None:
+        self._record_spending()
         self._repeat("ERROR")
 
     def logged(self, level: str) -> list[str]:
         logs = (path.read_text(encoding="utf-8").splitlines() for path in self._written("logs/**/*.log"))
         lines = (line for log in logs for line in log if line.startswith(f"{level} "))
         return list(dict.fromkeys(line.removeprefix(f"{level} ") for line in lines))
+
+    def _record_spending(self) -> None:
+        """No rule can do this: a run that fails has spent money too."""
+        if file_stamp(ledger_file(self._cache)) != self._ledger_before:
+            from wisecrack.report.costs import write_spending
+
+            write_spending(self._cache, self._results / "cost.csv")
 
     def _repeat(self, level: str) -> None:
         for message in self.logged(level):

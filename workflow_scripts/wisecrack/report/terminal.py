@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -38,6 +39,11 @@ def print_scores(table: pl.DataFrame) -> None:
     print()
     print_table(table.select("method", *_SCORES, words=words, failed="n_failed").rename(_SCORES))
     print(f"\n{table['n_images'][0]} pictures. Intervals and models are in results/table2.csv.")
+
+
+def print_costs(costs: pl.DataFrame, path: Path) -> None:
+    requests, dollars = costs["requests"].cast(pl.Int64).sum(), costs["cost"].cast(pl.Float64).sum()
+    print(f"{path}: {requests} requests to hosted models, ${dollars:.4f}")
 
 
 def print_failures(tables: Sequence[pl.DataFrame]) -> None:

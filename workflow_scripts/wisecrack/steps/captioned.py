@@ -9,7 +9,7 @@ COLUMNS = ["image_id", "caption", "description", "incongruity", "resolution", "s
 
 
 def run(job: Job, methods: list[gallery.Shown]) -> None:
-    (path,) = job.by_method("captions").values()
+    (path,) = job.by_name("captions").values()
     job.models |= models_of(path)
     table = read_artifact(path)
     if "descriptions" in job.inputs:

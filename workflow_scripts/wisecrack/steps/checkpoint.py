@@ -2,11 +2,30 @@ from dataclasses import asdict
 
 import polars as pl
 
-from wisecrack.models.checkpoints import find_checkpoint
+from wisecrack.hosted.server import Server
+from wisecrack.models.checkpoints import TOKENIZER_FILES, Checkpoint, find_checkpoint
 from wisecrack.models.interface import Precision
 from wisecrack.steps.job import Job
 
 
-def run(job: Job, source: str, revision: str | None, precision: Precision) -> None:
-    checkpoint = find_checkpoint(source, revision, job.cache)
-    job.write(pl.DataFrame([asdict(checkpoint) | {"precision": precision}]))
+def run(
+    job: Job,
+    source: str,
+    revision: str | None,
+    precision: Precision,
+    server: Server | None,
+    tokenizer: str | None,
+    spending_cap: float | None,
+) -> None:
+    if server:
+        # A server's weights cannot be seen, so its revision is whatever the user says it is.
+        folder = find_checkpoint(tokenizer, None, job.cache, TOKENIZER_FILES).path if tokenizer else ""
+        checkpoint = Checkpoint(source, revision or "hosted", folder)
+    else:
+        checkpoint = find_checkpoint(source, revision, job.cache)
+    use = {
+        "precision": precision,
+        "server": server and server.model_dump_json(),
+        "spending_cap": spending_cap,
+    }
+    job.write(pl.DataFrame([asdict(checkpoint) | use]))

@@ -20,8 +20,8 @@ def run(job: Job, methods: list[Shown]) -> None:
 
 
 def _results(job: Job, name: str, title: str, penalised: bool) -> MethodResults:
-    captions = job.by_method("captions")[name]
-    candidates, resolutions = (job.by_method(step).get(name) for step in ("candidates", "resolutions"))
+    captions = job.by_name("captions")[name]
+    candidates, resolutions = (job.by_name(step).get(name) for step in ("candidates", "resolutions"))
     return MethodResults(
         name=name,
         label=title,

@@ -33,8 +33,8 @@ class Job:
         self.models = models_of(self.inputs[name]) | self.models
         return read_artifact(self.inputs[name])
 
-    def by_method(self, name: str) -> dict[str, Path]:
-        """An input that has one file for each method."""
+    def by_name(self, name: str) -> dict[str, Path]:
+        """An input that has one file for each method, or each data set."""
         return {Path(path).stem: Path(path) for path in self._lists.get(name, [])}
 
     def pictures(self, *splits: str) -> pl.DataFrame:

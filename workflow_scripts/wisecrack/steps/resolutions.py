@@ -1,5 +1,4 @@
 from wisecrack.humor.ircot import resolve
-from wisecrack.humor.penalty import logit_bias
 from wisecrack.humor.prompts import Prompt
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job
@@ -10,7 +9,6 @@ def run(job: Job, prompt: Prompt, count: int, beta: float, for_training: bool, s
     described = pictures.drop("status", "reason").join(
         job.read("descriptions"), "image_id", maintain_order="left"
     )
-    bias = logit_bias(job.read("penalty"), beta) if beta else None
     job.write(
-        resolve(described, asker(job, "teacher" if for_training else "writer", seed, bias), prompt, count)
+        resolve(described, asker(job, "teacher" if for_training else "writer", seed, beta), prompt, count)
     )

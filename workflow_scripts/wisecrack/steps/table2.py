@@ -25,7 +25,7 @@ def run(
 ) -> None:
     if left_out:
         log.warning("with no captions table, these rows are left out: %s", ", ".join(left_out))
-    files = job.by_method("captions")
+    files = job.by_name("captions")
     tables = {method: read_artifact(path) for method, path in files.items()}
     common = _captioned_by_all(job.pictures("test"), list(tables.values()))
     captions = {
