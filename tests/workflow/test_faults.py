@@ -1,6 +1,6 @@
 import pytest
 
-from studies import PROJECT, Study
+from studies import Study
 
 
 def errors(printed):
@@ -49,7 +49,8 @@ def test_the_demo_has_its_three_splits(tmp_path):
 def test_it_serves_as_a_module(tmp_path, inputs):
     (tmp_path / "config.yaml").write_text("something: of the importing workflow")
     (tmp_path / "Snakefile").write_text(
-        f"module jokes:\n    snakefile: {str(PROJECT / 'Snakefile')!r}\n    config: {inputs!r}\n"
+        "from wisecrack.paths import WORKFLOW\n"
+        f"module jokes:\n    snakefile: WORKFLOW / 'Snakefile'\n    config: {inputs!r}\n"
         "use rule * from jokes as jokes_*\n"
     )
     study = Study(tmp_path, project=tmp_path)
