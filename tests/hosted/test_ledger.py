@@ -105,3 +105,13 @@ def test_a_line_that_was_cut_short_spoils_no_other(cache):
         journal.write('\n{"action": "sett')
     Ledger(cache, cap=5).settle(hold("second", 1), Usage(1, 0, 0, 2))
     assert spending(cache)[0]["cost"] == 3
+
+
+def test_a_model_that_counts_more_than_the_worst_case_still_keeps_under_the_cap(
+    ask, loopback, cache, pictures
+):
+    loopback.picture_tokens = 25_000
+    requests = [Request(pictures[0], ("Joke.",), Sampling(20), seed) for seed in range(40)]
+    with pytest.raises(WisecrackError, match="spending_cap"):
+        ask(requests, price=PRICE, cap=24, concurrency=2)
+    assert 20 < spending(cache)[0]["cost"] <= 24

@@ -1,8 +1,8 @@
 """Turns requests into what is sent: one call to Chat Completions for each prompt."""
 
 import base64
-import io
 import logging
+import tempfile
 import threading
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -94,9 +94,11 @@ class Composer:
 
 
 def data_url(image: Image.Image) -> str:
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=JPEG_QUALITY)
-    return "data:image/jpeg;base64," + base64.b64encode(file.getbuffer()).decode()
+    # Pillow lets other threads run while it encodes into a real file, but not into memory.
+    with tempfile.TemporaryFile() as file:
+        image.save(file, "JPEG", quality=JPEG_QUALITY)
+        file.seek(0)
+        return "data:image/jpeg;base64," + base64.b64encode(file.read()).decode()
 
 
 def _sendable(bias: LogitBias, most: int | None) -> dict[str, float]:

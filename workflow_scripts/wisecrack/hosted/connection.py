@@ -2,6 +2,7 @@
 
 import json
 import logging
+import queue
 import random
 import threading
 from collections.abc import Callable, Iterator
@@ -13,6 +14,8 @@ import openai
 from pydantic import ValidationError
 
 from wisecrack.errors import WisecrackError
+from wisecrack.hosted.answers import Completion
+from wisecrack.hosted.dialects import Fields
 from wisecrack.hosted.faults import LostAnswerError, PassingError, UnreachableError, fault_of, quoted
 from wisecrack.hosted.server import Server
 
@@ -33,14 +36,25 @@ class Connection:
         self.key = server.read_key()
         self.stopping = threading.Event()  # ends every wait
         self._was_reached = False
-        self.client = openai.OpenAI(
-            base_url=server.url,
-            api_key=self.key or "none",  # without one, the SDK would send OPENAI_API_KEY to any server
-            max_retries=0,
-            timeout=httpx2.Timeout(server.timeout, connect=min(server.timeout, CONNECT_SECONDS)),
-            # A redirect would take the pictures to a server that the user did not name.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
-        )
+        self._tls = httpx2.create_ssl_context()  # slow to make, so shared
+        self.client = self._new_client()
+        # A client for each call in flight: one that pools them all looks through the pool at every call.
+        self._idle: queue.SimpleQueue[openai.OpenAI] = queue.SimpleQueue()
+        for _ in range(server.concurrency):
+            self._idle.put(self._new_client())
+
+    def complete(self, body: Fields) -> Completion:
+        """One try at one call, as soon as fewer than `concurrency` are in flight."""
+        client = self._idle.get()
+        try:
+            if self.stopping.is_set():
+                raise PassingError("the step was stopped")
+            with self._sorted_faults():
+                return Completion.model_validate_json(
+                    client.post("/chat/completions", body=body, cast_to=bytes)
+                )
+        finally:
+            self._idle.put(client)
 
     def patiently(self, attempt: Callable[[], T]) -> T:
         """Try until it succeeds, meets a fault that will not pass, or has used up the patience."""
@@ -48,7 +62,7 @@ class Connection:
         pause, waited, tries, lost = FIRST_WAIT * patience, 0.0, 0, 0
         while True:
             try:
-                with self.sorted_faults():
+                with self._sorted_faults():
                     return attempt()
             except PassingError as fault:
                 tries += 1
@@ -65,8 +79,19 @@ class Connection:
                     raise
             pause = min(2 * pause, LONGEST_WAIT * patience)
 
+    def _new_client(self) -> openai.OpenAI:
+        timeout = self._server.timeout
+        return openai.OpenAI(
+            base_url=self._server.url,
+            api_key=self.key or "none",  # without one, the SDK would send OPENAI_API_KEY to any server
+            max_retries=0,
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
+            # A redirect would take the pictures to a server that the user did not name.
+            http_client=openai.DefaultHttpxClient(verify=self._tls, follow_redirects=False),
+        )
+
     @contextmanager
-    def sorted_faults(self) -> Iterator[None]:
+    def _sorted_faults(self) -> Iterator[None]:
         """Raise our faults in place of the SDK's, which may quote the key and so are not chained."""
         try:
             yield

@@ -1,13 +1,12 @@
 """Sends single calls, each with its worst case reserved before and its real cost entered after."""
 
-import threading
 import uuid
 
 from wisecrack.hosted.answers import REFUSED, Completion, answer_in, usage_in
 from wisecrack.hosted.connection import Connection
 from wisecrack.hosted.dialects import Fields
 from wisecrack.hosted.estimate import Usage, priced
-from wisecrack.hosted.faults import BlockedError, LostAnswerError, PassingError
+from wisecrack.hosted.faults import BlockedError, LostAnswerError
 from wisecrack.hosted.ledger import Hold, Ledger
 from wisecrack.hosted.server import Server
 from wisecrack.models.interface import Reply
@@ -18,7 +17,6 @@ class Meter:
         self._model, self._step = model, step
         self._server = server.model_copy(update={"batch": False})  # a single call pays the full price
         self._connection, self._ledger = connection, ledger
-        self._slots = threading.Semaphore(server.concurrency)
         self._underestimate = 0  # the most input tokens that a call has used beyond its worst case
 
     def ask(self, body: Fields, worst: Usage) -> Reply:
@@ -34,11 +32,7 @@ class Meter:
         self._ledger.reserve(hold)
         used = Usage()
         try:
-            with self._slots, self._connection.sorted_faults():
-                if self._connection.stopping.is_set():
-                    raise PassingError("the step was stopped")
-                raw = self._connection.client.post("/chat/completions", body=body, cast_to=bytes)
-                completion = Completion.model_validate_json(raw)
+            completion = self._connection.complete(body)
             used = usage_in(completion, self._server) or reserved
             self._underestimate = max(self._underestimate, used.input_tokens - worst.input_tokens)
             return completion
