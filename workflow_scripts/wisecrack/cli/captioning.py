@@ -58,8 +58,9 @@ def _run_workflow(settings: Settings, work: Path) -> Path:
             model["source"] = _anchored(Path(model["source"]))
     (work / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
     summary = Summary(settings.cache, work / "results")
-    # Our lock ends with the process, whereas Snakemake's would outlive a kill.
-    command = snakemake_command(["results/captioned/captions.csv", "--nolock", "--quiet", "all"])
+    # Our lock ends with the process, whereas Snakemake's would outlive a kill. A profile announces itself.
+    options = "--nolock --workflow-profile none --cores all --rerun-incomplete --scheduler greedy --quiet all"
+    command = snakemake_command(["results/captioned/captions.csv", *options.split()])
     finished = subprocess.run(command, cwd=work, check=False)
     if finished.returncode:
         raise WisecrackError(next(iter(summary.logged("ERROR")), f"the workflow stopped; see {work}"))

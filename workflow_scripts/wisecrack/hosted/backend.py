@@ -52,7 +52,7 @@ class HostedBackend:
             raise WisecrackError(f"{self._model}: {error}") from None
 
     def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
-        raise WisecrackError(f"{self._model}: a server cannot score captions; set its prompting to joint")
+        raise WisecrackError(f"{self._model}: a server cannot score captions")
 
     def _answer(self, composer: Composer, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply]]:
         def ask(call: Call) -> Reply:

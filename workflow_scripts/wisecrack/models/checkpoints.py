@@ -6,6 +6,7 @@ from pathlib import Path
 from wisecrack.data.folders import file_stamp
 from wisecrack.data.store import Store, digest, file_digest
 from wisecrack.errors import WisecrackError
+from wisecrack.progress import Bar
 
 # The first of each is the one that a folder must have.
 MODEL_FILES = ("config.json", "*.json", "*.safetensors", "*.model", "*.txt", "*.jinja")
@@ -57,7 +58,9 @@ def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkp
     from huggingface_hub import snapshot_download
 
     try:
-        path = snapshot_download(name, revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"])
+        path = snapshot_download(
+            name, revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"], tqdm_class=Bar
+        )
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         raise WisecrackError(f"{name} is not a folder, and could not be downloaded: {cause}") from None

@@ -123,7 +123,7 @@ class Method(Section):
     model: Name | None = None
     adapter: Name | None = None
     prompt: Name | None = None
-    beta: Beta | Literal["default"] = 0
+    beta: Beta | Literal["default"] = 0.0
     title: str | None = None
     paper_label: str | None = None
 

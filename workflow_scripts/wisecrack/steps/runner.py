@@ -23,8 +23,7 @@ def run_job(
     threads: int,
 ) -> None:
     """`description` is a job from `wisecrack.planning.jobs`."""
-    fields = json.loads(description)
-    _prepare_process(fields["step"], threads)
+    _prepare_process(threads)
     _log_to(Path(log_file))
     job_title.set(log_file.partition("logs/")[2].removesuffix(".log"))
 
@@ -33,6 +32,7 @@ def run_job(
 
     from wisecrack.steps.job import Job
 
+    fields = json.loads(description)
     job = Job(fields["step"], fields["settings"], fields["code"], Path(fields["cache"]), inputs, outputs)
     step = importlib.import_module(f"wisecrack.steps.{job.step}")
     try:
@@ -43,10 +43,12 @@ def run_job(
     except Exception as error:
         log.exception("%s failed with %r; see %s", job_title.get(), error, log_file)
         sys.exit(1)
-    gc.freeze()  # spares a last collection of everything that torch made
+    # The outputs are closed and the log flushes each line. Taking torch down would cost another second.
+    sys.stderr.flush()
+    os._exit(0)
 
 
-def _prepare_process(step: str, threads: int) -> None:
+def _prepare_process(threads: int) -> None:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for library in ("OMP", "MKL", "OPENBLAS"):
         os.environ[f"{library}_NUM_THREADS"] = str(min(threads, cores))
@@ -54,8 +56,7 @@ def _prepare_process(step: str, threads: int) -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    if step != "checkpoint":  # the one that downloads
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     # Importing torch makes millions of lasting objects, and collecting among them doubles the wait.
     gc.set_threshold(200_000, 50, 50)
 
