@@ -115,7 +115,7 @@ def test_an_opening_is_asked_for_and_a_stop_is_not_sent(ask, loopback):
 
 
 def test_a_server_cannot_score(connect):
-    with pytest.raises(WisecrackError, match="prompting to joint"):
+    with pytest.raises(WisecrackError, match="cannot score"):
         connect().score([])
 
 

@@ -12,18 +12,20 @@ T = TypeVar("T")
 job_title: ContextVar[str] = ContextVar("job_title", default="")
 
 
-class Bar(tqdm):  # type: ignore[type-arg]
+def progress_bar(total: int, unit: str = "picture") -> "tqdm[Any]":
     """Quick work shows no bar, and a log file gets few updates."""
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        seconds = 0.5 if sys.stderr.isatty() else 15
-        # Results come in batches, so only the rate since the start foretells the end.
-        manner = {"delay": seconds, "mininterval": seconds, "miniters": 1, "leave": False, "smoothing": 0}
-        super().__init__(*args, **kwargs | manner)
-
-
-def progress_bar(total: int, unit: str = "picture") -> Bar:
-    return Bar(desc=job_title.get(), total=total, unit=unit)
+    wait = 0.5 if sys.stderr.isatty() else 15
+    # Results come in batches, so only the rate since the start foretells the end.
+    return tqdm(
+        desc=job_title.get(),
+        total=total,
+        unit=unit,
+        delay=wait,
+        mininterval=wait,
+        miniters=1,
+        smoothing=0,
+        leave=False,
+    )
 
 
 def progress(items: Iterable[T], total: int, unit: str = "picture") -> Iterator[T]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from wisecrack.data.folders import file_stamp
 from wisecrack.data.store import Store, digest, file_digest
 from wisecrack.errors import WisecrackError
-from wisecrack.progress import Bar
 
 # The first of each is the one that a folder must have.
 MODEL_FILES = ("config.json", "*.json", "*.safetensors", "*.model", "*.txt", "*.jinja")
@@ -55,12 +54,13 @@ def _local(folder: Path, files: tuple[str, ...], cache: Path) -> Checkpoint:
 
 
 def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkpoint:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
-        path = snapshot_download(
-            name, revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"], tqdm_class=Bar
-        )
+        if try_to_load_from_cache(name, files[0], revision=revision):
+            disable_progress_bars()
+        path = snapshot_download(name, revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"])
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         raise WisecrackError(f"{name} is not a folder, and could not be downloaded: {cause}") from None

@@ -62,9 +62,11 @@ class Embedder:
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         from transformers import AutoModel, AutoProcessor
+        from transformers.utils.logging import disable_progress_bar
 
         from wisecrack.models.hardware import best_device
 
+        disable_progress_bar()
         folder = self._checkpoint.folder()
         # float32, so that a metric does not depend on the machine.
         model = AutoModel.from_pretrained(folder, dtype="float32", device_map=best_device())

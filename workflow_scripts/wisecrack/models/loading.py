@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoConfig, AutoModelForImageTextToText
+from transformers.utils.logging import disable_progress_bar
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.chat import Chat
@@ -27,6 +28,7 @@ def read_config(checkpoint: Checkpoint) -> Any:
 
 
 def load_model(checkpoint: Checkpoint, precision: Precision) -> tuple[Any, Chat]:
+    disable_progress_bar()
     folder, device = checkpoint.folder(), best_device()
     model = AutoModelForImageTextToText.from_pretrained(
         folder, dtype=best_dtype(device, precision), device_map=device

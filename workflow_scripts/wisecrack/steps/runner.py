@@ -54,9 +54,10 @@ def _prepare_process(threads: int) -> None:
         os.environ[f"{library}_NUM_THREADS"] = str(min(threads, cores))
     # Threads that spin while they wait make a step many times slower when anything else is running.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # A few microseconds of it, though, bridge the gaps between a layer's kernels.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     # Importing torch makes millions of lasting objects, and collecting among them doubles the wait.
     gc.set_threshold(200_000, 50, 50)
 
