@@ -10,6 +10,7 @@ from torch import Tensor
 
 from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
+from wisecrack.models.attention import PICTURE_ATTENTION
 from wisecrack.models.chat import Chat
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.hardware import avoid_cudnn_attention, upload
@@ -26,7 +27,7 @@ def runs_on_trees(config: Any) -> bool:
 
 class Network:
     def __init__(self, model: Any, chat: Chat, features: Store | None = None, identity: str = "") -> None:
-        model.set_attn_implementation({"text_config": TREE_ATTENTION})
+        model.set_attn_implementation({"text_config": TREE_ATTENTION, "vision_config": PICTURE_ATTENTION})
         avoid_cudnn_attention()
         self.model = model
         self.chat = chat

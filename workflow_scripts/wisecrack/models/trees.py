@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from wisecrack.models.attention import attention
 from wisecrack.models.hardware import upload
 from wisecrack.models.interface import Picture
 
@@ -84,43 +85,57 @@ class Layout:
     row: Tensor  # its place among the tree's tokens in this pass
     slot: Tensor  # its place among all the tree's tokens so far
     visible: Tensor  # trees, rows, slots
-    _masks: dict[tuple[int, torch.dtype], Tensor] = field(default_factory=dict, init=False)
+    _shared: dict[tuple[int, int, torch.dtype], tuple[Tensor, Tensor, Tensor]] = field(
+        default_factory=dict, init=False
+    )
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
         query, key, value = (states[0].transpose(0, 1) for states in (query, key, value))
         trees, rows, slots = self.visible.shape
         tokens, key_heads, width = key.shape
         group = query.shape[1] // key_heads
+        key_places, query_places, mask = self._places_and_mask(key_heads, group, query.dtype)
 
-        storage = self.forest.storage(layer, key)[:, self.trees]
-        storage[:, self.tree, self.slot] = torch.stack([key, value])
-        keys, values = storage[:, :, :slots].transpose(2, 3)
-
+        keys, values = (
+            stored.view(-1, width)
+            .index_copy_(0, key_places, new.reshape(-1, width))
+            .view_as(stored)[self.trees, :, :slots]
+            for stored, new in zip(self.forest.storage(layer, key), (key, value), strict=True)
+        )
         # Query heads that share a key head become extra rows, which spares a copy of the keys for each.
-        queries = query.new_zeros(trees, key_heads, rows, group, width)
-        queries[self.tree, :, self.row] = query.view(tokens, key_heads, group, width)
-        mask = self._mask(group, query.dtype)
-        mixed = scaled_dot_product_attention(queries.flatten(2, 3), keys, values, mask, **options)
-        flat: Tensor = mixed.unflatten(2, (rows, group))[self.tree, :, self.row]
-        return flat.reshape(1, tokens, -1, width)
+        queries = query.new_zeros(trees * key_heads * rows, group * width)
+        queries.index_copy_(0, query_places, query.reshape(-1, group * width))
+        mixed = attention(queries.view(trees, key_heads, -1, width), keys, values, mask, **options)
+        return mixed.reshape_as(queries).index_select(0, query_places).view(1, tokens, -1, width)
 
-    def _mask(self, group: int, dtype: torch.dtype) -> Tensor:
-        """`visible` as a term to add to the attention scores, made once for all layers."""
-        if (group, dtype) not in self._masks:
-            slots = self.visible.shape[2]
+    def _places_and_mask(
+        self, key_heads: int, group: int, dtype: torch.dtype
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Each token's rows in the flattened keys and queries, and a term to add to the scores.
+
+        They are made once for all layers.
+        """
+        if (key_heads, group, dtype) not in self._shared:
+            _, rows, slots = self.visible.shape
+            head = self.tree[:, None] * key_heads + torch.arange(key_heads, device=self.tree.device)
+            key_places = (head + self.trees.start * key_heads) * self.forest.slots + self.slot[:, None]
+            query_places = head * rows + self.row[:, None]
             scores = torch.where(pad(self.visible, (0, -slots % MASK_ALIGNMENT)), 0.0, -torch.inf).to(dtype)
-            self._masks[group, dtype] = scores.repeat_interleave(group, dim=1)[:, None, :, :slots]
-        return self._masks[group, dtype]
+            mask = scores.repeat_interleave(group, dim=1)[:, None, :, :slots]
+            self._shared[key_heads, group, dtype] = key_places.flatten(), query_places.flatten(), mask
+        return self._shared[key_heads, group, dtype]
 
 
 class Forest:
     """The trees of one batch. With `remember`, it keeps their keys and values for later passes."""
 
     def __init__(self, trees: int, slots: int, device: torch.device, *, remember: bool) -> None:
+        self.slots = slots
         self._owners = np.full((trees, slots), EMPTY)
         self._lengths = np.zeros(trees, dtype=np.int64)
         self._device = device
-        self._memory: dict[int, Tensor] | None = {} if remember else None
+        self._remember = remember
+        self._memory: dict[int, list[Tensor]] = {}
 
     def grow(self, tree: np.ndarray, owner: np.ndarray) -> Layout:
         """Add tokens, given each one's tree (in ascending order) and branch."""
@@ -139,14 +154,15 @@ class Forest:
         arrays = (tree - trees.start, row, slot, visible)
         return Layout(self, trees, *(upload(array, self._device) for array in arrays))
 
-    def storage(self, layer: int, keys: Tensor) -> Tensor:
-        """Room for one layer's keys and values: 2, trees, slots, heads, width."""
-        shape = (2, *self._owners.shape, *keys.shape[1:])
-        if self._memory is None:
-            return keys.new_zeros(shape)
-        if layer not in self._memory:
-            self._memory[layer] = keys.new_zeros(shape)
-        return self._memory[layer]
+    def storage(self, layer: int, keys: Tensor) -> list[Tensor]:
+        """Room for one layer's keys, and for its values: trees, heads, slots, width."""
+        _, heads, width = keys.shape
+        room = self._memory.get(layer) or [
+            keys.new_zeros(len(self._lengths), heads, self.slots, width) for _ in "kv"
+        ]
+        if self._remember:
+            self._memory[layer] = room
+        return room
 
 
 def lay_out(trees: Sequence[Tree], device: torch.device) -> Layout | Sequences:
