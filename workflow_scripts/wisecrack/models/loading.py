@@ -1,6 +1,5 @@
 """Reads a vision-language model from its files, for either in-process back end."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,10 +33,3 @@ def load_model(checkpoint: Checkpoint, precision: Precision) -> tuple[Any, Chat]
         folder, dtype=best_dtype(device, precision), device_map=device
     )
     return model, Chat(folder, np.atleast_1d(model.generation_config.eos_token_id or []).tolist())
-
-
-def merge_adapter(model: Any, adapter: Path | None) -> None:
-    if adapter:
-        from peft import PeftModel
-
-        PeftModel.from_pretrained(model, adapter).merge_and_unload()

@@ -10,7 +10,7 @@ from wisecrack.models.batches import batches, cached_numbers, check_length
 from wisecrack.models.decoding import decode, slots_needed
 from wisecrack.models.hardware import free_bytes
 from wisecrack.models.interface import Example, LogitBias, Reply, Request
-from wisecrack.models.loading import merge_adapter
+from wisecrack.models.lora import apply_adapter
 from wisecrack.models.network import Network
 from wisecrack.models.packed_linear import pack_linear_layers
 from wisecrack.models.trees import Tree
@@ -24,7 +24,8 @@ SHARE_OF_FREE_MEMORY = 0.4
 
 class LocalModel:
     def __init__(self, network: Network, adapter: Path | None = None) -> None:
-        merge_adapter(network.model, adapter)
+        if adapter:
+            apply_adapter(network.model, adapter)
         pack_linear_layers(network.model.eval())
         self._network = network
 

@@ -17,7 +17,7 @@ from wisecrack.models.batches import batches, cached_numbers, check_length
 from wisecrack.models.chat import Chat
 from wisecrack.models.hardware import avoid_cudnn_attention, free_bytes
 from wisecrack.models.interface import Example, LogitBias, Reply, Request, Sampling
-from wisecrack.models.loading import merge_adapter
+from wisecrack.models.lora import apply_adapter
 from wisecrack.models.prefetch import Prefetcher
 from wisecrack.models.sampling import logit_offsets, pick_tokens, uniform_draws
 
@@ -38,7 +38,8 @@ class Row:
 
 class PaddedModel:
     def __init__(self, model: Any, chat: Chat, adapter: Path | None = None) -> None:
-        merge_adapter(model, adapter)
+        if adapter:
+            apply_adapter(model, adapter)
         avoid_cudnn_attention()
         # The model's own file may ask for a repetition penalty, beams or a temperature.
         model.generation_config = GenerationConfig(pad_token_id=chat.tokenizer.pad_token_id)

@@ -1,0 +1,41 @@
+"""Runs a LoRA adapter, with the same arithmetic in training and afterwards."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear
+
+
+def apply_adapter(model: Any, adapter: Path) -> None:
+    from peft import PeftModel  # slow to import, and most jobs have no adapter
+
+    adapted = PeftModel.from_pretrained(model, adapter, autocast_adapter_dtype=False)
+    # Added to 16-bit weights, most of a small update would be rounded away.
+    if model.dtype == torch.float32:
+        adapted.merge_and_unload()
+    else:
+        use_cheap_projections(model)
+
+
+def use_cheap_projections(model: nn.Module) -> None:
+    from peft.tuners.lora import Linear
+
+    for layer in model.modules():
+        if isinstance(layer, Linear):
+            layer.forward = partial(_project, layer)
+
+
+def _project(layer: Any, inputs: Tensor) -> Tensor:
+    """What peft computes, in the model's number format.
+
+    In training the adapters stay in float32, because bfloat16 would round small steps away. peft then
+    casts every activation to float32 and back; casting the two thin matrices costs far less.
+    """
+    down, up = (matrix["default"].weight.to(inputs.dtype) for matrix in (layer.lora_A, layer.lora_B))
+    rows = inputs.flatten(0, -2)
+    outputs: Tensor = layer.base_layer(rows)
+    outputs.addmm_(linear(rows, down) * layer.scaling["default"], up.T)
+    return outputs.view(*inputs.shape[:-1], -1)
