@@ -29,11 +29,14 @@ ERRORS = {
     "bad_key": (401, {"code": "invalid_api_key"}),
     "unknown_model": (404, {"code": "model_not_found"}),
     "blocked": (400, {"code": "content_policy_violation"}),
+    "flagged": (400, {"code": "invalid_prompt"}),
+    "bad_picture": (400, {"code": "image_parse_error"}),
     "refused_bias": (400, {"code": "unsupported_parameter", "param": "logit_bias"}),
 }
 # Faults that leave the client without an answer, though another try may bring one.
 PASSING = ("rate_limit", "server_error", "timeout", "hang_up", "not_json", "no_choices")
-# Faults in a finished answer. There are also "filtered", "all_reasoning", "no_usage" and "echo_key".
+# Faults in a finished answer. There are also "filtered", "all_reasoning", "no_usage", "echo_key",
+# "abort" and "error".
 POOR = ("cut_off", "refusal", "apology", "loop", "short")
 
 
@@ -138,6 +141,8 @@ class LoopbackServer(ThreadingHTTPServer):
         match call.fault:
             case "cut_off":
                 message["content"], finish = text[: len(text) // 2], "length"
+            case "abort" | "error":
+                message["content"], finish = "When you finally", call.fault
             case "refusal":
                 message |= {"content": None, "refusal": "I cannot do that."}
             case "apology":

@@ -21,9 +21,9 @@ def cache(tmp_path):
 def connect(loopback, cache):
     """Makes a back end for the loopback server, as a new job would."""
 
-    def connect(cap=5, canary=(7, " banana"), **settings):
+    def connect(cap=5, canary=(7, " banana"), revision="", **settings):
         server = Server(**{"url": loopback.url, "patience": 0.3} | settings)
-        return HostedBackend("gpt", server, Ledger(cache, cap), cache, "step", canary)
+        return HostedBackend("gpt", server, Ledger(cache, cap), cache, "step", canary, revision)
 
     return connect
 

@@ -67,9 +67,32 @@ def test_a_killed_run_picks_its_batch_up_and_submits_only_what_is_new(ask, loopb
 
 
 @pytest.mark.usefixtures("killed")
-def test_a_run_without_batches_still_takes_what_one_has_paid_for(ask, loopback, cache):
+@pytest.mark.parametrize("status", ["completed", "in_progress"])
+def test_a_run_without_batches_still_takes_what_one_has_paid_for(ask, loopback, cache, status):
+    loopback.batches_end_as = status
+    threading.Timer(0.3, setattr, (loopback, "batches_end_as", "completed")).start()
     ask(JOKES, **BATCH | {"batch": False})
     assert len(loopback.calls) == 8
+    assert_nothing_is_held(cache)
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_batch_that_vanishes_is_not_paid_for_again(ask, loopback, cache, batch):
+    out_of_sight = {}
+
+    def vanish():
+        out_of_sight.update(loopback.batches)
+        loopback.batches.clear()
+
+    loopback.on_batch = vanish
+    for settings in (BATCH, BATCH | {"batch": batch}):
+        with pytest.raises(WisecrackError, match="does not list batch batch-0; use the key"):
+            ask(JOKES, **settings)
+    assert not loopback.calls
+
+    loopback.batches = out_of_sight
+    ask(JOKES, **BATCH)
+    assert len(loopback.calls) == spending(cache)[0]["requests"] == 8
     assert_nothing_is_held(cache)
 
 

@@ -39,10 +39,28 @@ def test_a_passing_fault_is_tried_again(ask, loopback, fault):
     assert [call.fault for call in loopback.calls] == [fault, None]
 
 
-@pytest.mark.parametrize("fault", ["refusal", "filtered", "blocked"])
+@pytest.mark.parametrize("fault", ["refusal", "filtered", "blocked", "flagged"])
 def test_a_refusal_is_a_reply(ask, loopback, fault):
     loopback.faults = first_try(fault)
     assert ask(jokes(1)) == [[Reply("", refused=True)]]
+
+
+@pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.parametrize("fault", ["abort", "error"])
+def test_an_answer_that_the_server_broke_off_is_asked_again(ask, loopback, fault, batch):
+    loopback.faults = first_try(fault)
+    [[reply]] = ask(jokes(1), batch=batch)
+    assert reply.text.endswith(".")
+    assert [call.fault for call in loopback.calls] == [fault, None]
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_rejected_call_names_its_picture(ask, loopback, pictures, batch):
+    loopback.faults = lambda call: "bad_picture" if call.prompt == "Joke 2." else None
+    requests = [Request(picture, (f"Joke {n}.",), Sampling(20), 1) for n, picture in enumerate(pictures)]
+    with pytest.raises(WisecrackError, match="HTTP 400") as caught:
+        ask(requests, batch=batch)
+    assert str(caught.value).endswith(str(pictures[2].path))
 
 
 def test_retry_after_is_obeyed(ask, loopback):

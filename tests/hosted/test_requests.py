@@ -62,6 +62,13 @@ def test_each_prompt_is_a_call_with_its_own_seed(ask, loopback):
     assert len({call.body["seed"] for call in loopback.calls}) == len(loopback.calls) == 6
 
 
+@pytest.mark.parametrize("batch", [False, True])
+def test_only_a_new_revision_is_asked_again(ask, loopback, batch):
+    for revision, calls in [("v1", 1), ("v1", 1), ("v2", 2)]:
+        ask([PLAIN], revision=revision, batch=batch)
+        assert len(loopback.calls) == calls
+
+
 def test_calls_overlap_up_to_the_limit(ask, loopback):
     loopback.delay = 0.1
     ask([Request(None, ("Joke.",) * 9, Sampling(20), 1)], concurrency=3)
@@ -100,6 +107,12 @@ def test_reading_a_structured_list(sent, read):
         ('"', '"', '"Late again," he said.', Reply('Late again,"')),
         ('"', "”", "Here is one:\n“Late again.” Ha", Reply("Late again.”")),
         ("", '"', '\n"Late again." Ha', Reply('\n"Late again."')),
+        ("", ".", "Here's what is happening in the picture:\n\nA cow flies. Ha", Reply("A cow flies.")),
+        ("", ".", "# The picture\n**Sure. Here it is:**\nA cow flies\nHa", Reply("A cow flies\n")),
+        ("", ".", "Note to self: fly\nHa", Reply("Note to self: fly\n")),
+        ("", ".", "# A cow flies\n", Reply("# A cow flies\n")),
+        ("Because", ".", "## Why\n\nBecause it rained. Then", Reply(" it rained.")),
+        ("Because", ".", "Here is why:\nIt rained. Then", Reply(" It rained.")),
         ("Because", ".", "I'm sorry. I can't help with that.", Reply("", refused=True)),
     ],
 )

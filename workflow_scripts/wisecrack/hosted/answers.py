@@ -8,6 +8,7 @@ from pydantic_core import from_json
 
 from wisecrack.errors import WisecrackError
 from wisecrack.hosted.estimate import Usage, priced
+from wisecrack.hosted.faults import LostAnswerError
 from wisecrack.hosted.server import Server
 from wisecrack.models.interface import Reply, Request
 
@@ -15,6 +16,8 @@ REFUSED = Reply("", refused=True)
 
 _QUOTES = '"“”'
 _NUMBER = re.compile(r"^\d{1,3}[.)]\s+")
+# Headings, and lines that end with a colon, with more to come after them.
+_PREAMBLE = re.compile(r"\A(?:\s*+(?:#+ .*|.*:[ *\r]*)\n\s*+(?=\S))+")
 # Cut at its first full stop, this would no longer read as a refusal.
 _APOLOGY = re.compile(r"\s*(?:I.m |I am )?sorry[.!]\s+I(?: can.?t| cannot| won.t|.m unable)", re.IGNORECASE)
 
@@ -64,6 +67,8 @@ def usage_in(completion: Completion, server: Server) -> Usage | None:
 
 
 def answer_in(completion: Completion, server: Server) -> Reply:
+    if completion.finish_reason in ("abort", "error"):
+        raise LostAnswerError(f"the server broke off its answer: {completion.finish_reason}")
     # Asking again would pay for the same empty reply, for every picture.
     if completion.is_all_reasoning and not server.reasoning_tokens:
         raise WisecrackError(
@@ -78,11 +83,13 @@ def reply_to(request: Request, answer: Reply) -> Reply:
         return answer
     if request.items:
         return replace(answer, text=_as_numbered_list(answer.text))
-    text = _after_opening(answer.text, request.opening)
+    # A local model starts on the answer itself. A preamble would take the opening, or meet the stop.
+    said = _PREAMBLE.sub("", answer.text) if request.opening or request.sampling.stop else answer.text
+    text = _after_opening(said, request.opening)
     end = _end_of_first_stop(text, request.sampling.stop)
     if end is None:
         return replace(answer, text=text)
-    return REFUSED if _APOLOGY.match(answer.text) else Reply(text[:end])
+    return REFUSED if _APOLOGY.match(said) else Reply(text[:end])
 
 
 def _as_numbered_list(text: str) -> str:

@@ -21,9 +21,16 @@ from wisecrack.models.interface import Example, LogitBias, Reply, Request
 
 class HostedBackend:
     def __init__(
-        self, model: str, server: Server, ledger: Ledger, cache: Path, step: str, canary: Canary | None
+        self,
+        model: str,
+        server: Server,
+        ledger: Ledger,
+        cache: Path,
+        step: str,
+        canary: Canary | None,
+        revision: str = "",
     ) -> None:
-        self._model, self._server, self._canary = model, server, canary
+        self._model, self._server, self._canary, self._revision = model, server, canary, revision
         self._connection = Connection(server)
         self._answers = AnswerStore(cache, self._connection.key)
         self._meter = Meter(model, server, self._connection, ledger, step)
@@ -33,7 +40,7 @@ class HostedBackend:
         self._proven_shapes: set[tuple[bool, bool]] = set()
 
     def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
-        composer = Composer(self._model, self._server, bias)
+        composer = Composer(self._model, self._server, bias, self._revision)
         calls = [composer.calls(request) for request in requests]
         askers: dict[Call, list[tuple[int, int]]] = defaultdict(list)
         for index, own in enumerate(calls):
@@ -56,12 +63,15 @@ class HostedBackend:
 
     def _answer(self, composer: Composer, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply]]:
         def ask(call: Call) -> Reply:
-            answer = self._meter.ask(composer.body(call.request), composer.worst_case(call.request))
+            try:
+                answer = self._meter.ask(composer.body(call.request), composer.worst_case(call.request))
+            except WisecrackError as fault:
+                raise call.named_in(fault) from None
             return self._answers.write(call.key, answer)
 
         self._connection.stopping.clear()
         if not self._server.batch:
-            self._batches.wind_up()
+            self._batches.wind_up(calls)
         missing = []
         for call in calls:
             if answer := self._answers.read(call.key):

@@ -52,7 +52,7 @@ class Batches:
             for ticket, batch in ours:
                 ended = self._wait_for(batch)
                 with self.tickets.lock:
-                    faults += self._collect(ticket, ended)
+                    faults += self._collect(ticket, ended, missing)
             for key in list(missing):
                 if answer := self.answers.read(key):
                     yield missing.pop(key), answer
@@ -64,25 +64,27 @@ class Batches:
             len(missing), faults[-1] if faults else PassingError("the batch left them out")
         )
 
-    def wind_up(self) -> None:
-        """For a run that no longer uses batches: take what an earlier one has paid for, if it is ready."""
+    def wind_up(self, calls: Sequence[Call]) -> None:
+        """For a run that no longer uses batches: take what an earlier one has paid for."""
         if not self.tickets.all():
             return
+        wanted = {call.key: call for call in calls}
         with self.tickets.lock:
-            for ticket, batch in self._running():
-                if batch.status in _ENDED:
-                    self._collect(ticket, batch)
-                else:
-                    log.warning(
-                        "batch %s is still running, and will be billed unless you cancel it", batch.id
-                    )
+            running = self._running()
+        for ticket, batch in running:
+            if batch.status in _ENDED or wanted.keys() & ticket.calls:
+                ended = self._wait_for(batch)
+                with self.tickets.lock:
+                    self._collect(ticket, ended, wanted)
+            else:
+                log.warning("batch %s is still running, and will be billed unless you cancel it", batch.id)
 
     def _submit_new(self, composer: Composer, missing: dict[str, Call]) -> list[WisecrackError]:
         """A fault here, such as the spending cap, is returned: what was submitted is still collected."""
         submitted: set[str] = set()
         for ticket, batch in self._running():
             if batch.status in _ENDED and not missing.keys() & ticket.calls:
-                self._collect(ticket, batch)  # an abandoned run's, whose money would stay held
+                self._collect(ticket, batch, missing)  # an abandoned run's, whose money would stay held
             else:
                 submitted.update(ticket.calls)
         # Another job may have collected some since this one looked.
@@ -92,7 +94,8 @@ class Batches:
                 ticket = self.tickets.open(self.step, self.model, calls)
                 ticket.file_id = self.connection.patiently(partial(self._upload, file))
                 self.tickets.save(ticket)
-                self.connection.patiently(partial(self._create_once, ticket.file_id))
+                ticket.batch_id = self.connection.patiently(partial(self._create_once, ticket.file_id)).id
+                self.tickets.save(ticket)
         except WisecrackError as fault:
             return [fault]
         return []
@@ -102,7 +105,16 @@ class Batches:
         tickets = self.tickets.all()
         batches = self.connection.patiently(self._batches_by_file) if tickets else {}
         for ticket in tickets:
-            if ticket.file_id not in batches:
+            if batch := batches.get(ticket.file_id):
+                if not ticket.batch_id:
+                    ticket.batch_id = batch.id
+                    self.tickets.save(ticket)
+            elif ticket.batch_id:
+                raise WisecrackError(
+                    f"the server does not list batch {ticket.batch_id}; use the key that submitted it, "
+                    f"or delete {self.tickets.path(ticket)} to pay for its calls again"
+                )
+            else:
                 self.tickets.close(ticket, Usage())
                 self._delete(ticket.file_id)
         return [(ticket, batches[ticket.file_id]) for ticket in tickets if ticket.file_id in batches]
@@ -114,11 +126,11 @@ class Batches:
         file.seek(0)
         return self.connection.client.files.create(file=("calls.jsonl", file), purpose="batch").id
 
-    def _create_once(self, file_id: str) -> None:
+    def _create_once(self, file_id: str) -> Batch:
         # An earlier try may have worked though its answer was lost.
-        if file_id not in self._batches_by_file():
-            batches = self.connection.client.batches
-            batches.create(input_file_id=file_id, endpoint=ENDPOINT, completion_window="24h")
+        return self._batches_by_file().get(file_id) or self.connection.client.batches.create(
+            input_file_id=file_id, endpoint=ENDPOINT, completion_window="24h"
+        )
 
     def _wait_for(self, batch: Batch) -> Batch:
         log.info("waiting for batch %s, which goes on if this run is stopped", batch.id)
@@ -129,7 +141,7 @@ class Batches:
             batch = self.connection.patiently(partial(self.connection.client.batches.retrieve, batch.id))
         return batch
 
-    def _collect(self, ticket: Ticket, batch: Batch) -> list[WisecrackError]:
+    def _collect(self, ticket: Ticket, batch: Batch, wanted: dict[str, Call]) -> list[WisecrackError]:
         """Store the answers, enter their cost, and return the faults of the other calls."""
         if not self.tickets.is_open(ticket):
             return []
@@ -145,7 +157,8 @@ class Batches:
                 try:
                     self.answers.write(line.custom_id, line.answer(self.server, self.connection.key))
                 except WisecrackError as fault:
-                    faults.append(fault)
+                    call = wanted.get(line.custom_id)
+                    faults.append(call.named_in(fault) if call else fault)
         self.tickets.close(ticket, used)
         self._delete(ticket.file_id, batch.output_file_id, batch.error_file_id)
         return faults

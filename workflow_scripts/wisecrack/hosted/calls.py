@@ -11,8 +11,10 @@ from typing import Any
 from PIL import Image
 
 from wisecrack.data.store import digest
+from wisecrack.errors import WisecrackError
 from wisecrack.hosted.dialects import DIALECTS, Fields
 from wisecrack.hosted.estimate import Usage, estimate
+from wisecrack.hosted.faults import RejectedError
 from wisecrack.hosted.server import Server
 from wisecrack.models.interface import LogitBias, Picture, Request, content_of
 
@@ -28,15 +30,21 @@ class Call:
     key: str  # names all that shapes the answer
     request: Request  # with one prompt, and `items` only where a schema enforces them
 
+    def named_in(self, fault: WisecrackError) -> WisecrackError:
+        """The fault with this call's picture in its message, if the picture may be the cause."""
+        if isinstance(fault, RejectedError) and self.request.picture:
+            return RejectedError(f"{fault}, in a call about {self.request.picture.path}")
+        return fault
+
 
 class Composer:
     """Writes the calls to one model under one bias."""
 
-    def __init__(self, model: str, server: Server, bias: LogitBias) -> None:
+    def __init__(self, model: str, server: Server, bias: LogitBias, revision: str = "") -> None:
         self._model, self._server = model, server
         self._dialect = DIALECTS[server.kind]
         self.bias = _sendable(bias, self._dialect.most_biases)
-        self._identity = digest([model, server.identity, self.bias])
+        self._identity = digest([model, revision, server.identity, self.bias])
         self._decoders = threading.Semaphore(DECODERS)
         # The calls about one picture follow each other, so the latest few pictures are enough to keep.
         self._picture_url = lru_cache(maxsize=4 * DECODERS)(

@@ -11,7 +11,13 @@ from wisecrack.errors import WisecrackError
 
 LONGEST_QUOTE = 300
 
-_BLOCKED = {"content_policy_violation", "image_content_policy_violation", "content_filter"}
+_BLOCKED = {
+    "content_policy_violation",
+    "image_content_policy_violation",
+    "content_filter",
+    "invalid_prompt",
+    "moderation_blocked",
+}
 _NO_MONEY = ("insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "billing_not_active")
 
 
@@ -35,6 +41,10 @@ class BlockedError(WisecrackError):
     """The server will not look at this picture or prompt."""
 
 
+class RejectedError(WisecrackError):
+    """The server finds fault with a request: perhaps with a setting, perhaps with its picture alone."""
+
+
 def fault_of(status: int, body: Any, headers: Mapping[str, str], key: str | None) -> WisecrackError:
     """`body` is an error as OpenAI, FastAPI or a proxy words it."""
     error = body.get("error", body) if isinstance(body, dict) else body
@@ -52,7 +62,7 @@ def fault_of(status: int, body: Any, headers: Mapping[str, str], key: str | None
     if status == 404:
         return WisecrackError(f"no such model or address; check source and server.url ({said})")
     parameter = quoted(fields.get("param") or "the request", key)
-    return WisecrackError(f"the server refused {parameter} ({said})")
+    return RejectedError(f"the server refused {parameter} ({said})")
 
 
 def quoted(words: Any, key: str | None) -> str:

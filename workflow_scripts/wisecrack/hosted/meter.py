@@ -21,10 +21,9 @@ class Meter:
 
     def ask(self, body: Fields, worst: Usage) -> Reply:
         try:
-            completion = self._connection.patiently(lambda: self._send(body, worst))
+            return self._connection.patiently(lambda: answer_in(self._send(body, worst), self._server))
         except BlockedError:
             return REFUSED
-        return answer_in(completion, self._server)
 
     def _send(self, body: Fields, worst: Usage) -> Completion:
         reserved = priced(self._server, worst.input_tokens + self._underestimate, worst.output_tokens)

@@ -17,6 +17,7 @@ class Ticket(BaseModel):
     hold: Hold
     calls: dict[str, Usage]  # the worst case of each, by its key
     file_id: str | None = None  # None until the upload is complete
+    batch_id: str | None = None  # None until the server has been seen to hold the batch
 
 
 class Tickets:
@@ -38,15 +39,15 @@ class Tickets:
         return ticket
 
     def save(self, ticket: Ticket) -> None:
-        with replacing(self._path(ticket)) as draft:
+        with replacing(self.path(ticket)) as draft:
             draft.write_text(ticket.model_dump_json(), encoding="utf-8")
 
     def is_open(self, ticket: Ticket) -> bool:
-        return self._path(ticket).exists()
+        return self.path(ticket).exists()
 
     def close(self, ticket: Ticket, used: Usage) -> None:
         self._ledger.settle(ticket.hold, used)
-        self._path(ticket).unlink()
+        self.path(ticket).unlink()
 
-    def _path(self, ticket: Ticket) -> Path:
+    def path(self, ticket: Ticket) -> Path:
         return self._folder / f"{ticket.hold.name}.json"

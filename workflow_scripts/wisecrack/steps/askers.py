@@ -51,7 +51,13 @@ def _hosted(job: Job, role: str, penalty: pl.DataFrame | None) -> CachedModel:
         if penalty is not None:
             canary = max(penalty.select("token_id", "token").iter_rows(), key=lambda pair: len(pair[1]))
         return HostedBackend(
-            checkpoint.name, server, Ledger(job.cache, cap), job.cache, job_title.get(), canary
+            checkpoint.name,
+            server,
+            Ledger(job.cache, cap),
+            job.cache,
+            job_title.get(),
+            canary,
+            checkpoint.revision,
         )
 
     return CachedModel([checkpoint.name, checkpoint.revision, server.identity], load, job.cache)
