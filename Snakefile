@@ -16,9 +16,8 @@ report: "resources/report/workflow.rst"
 
 
 wildcard_constraints:
-    model=r"[\w.-]+",
-    adapter=r"[\w.-]+",
-    method=r"[\w.-]+",
+    model=plan.models,
+    adapter=plan.adapters,
 
 
 include: "rules/downloads.smk"

@@ -9,6 +9,8 @@ localrules:
 
 rule checkpoint:
     """Download a model, or find its folder, and pin its revision."""
+    input:
+        records=plan.records,
     output:
         table="results/checkpoints/{model}.parquet",
     log:
@@ -21,6 +23,8 @@ rule checkpoint:
 
 rule dataset:
     """Download a data set, or read the folder that the user filled, and list its captions."""
+    input:
+        records=plan.records,
     output:
         table="results/datasets/{dataset}.parquet",
     log:
@@ -35,6 +39,8 @@ rule dataset:
 
 rule coco_download:
     """Download COCO Captions, or find it in the folder that the user filled."""
+    input:
+        records=plan.records,
     output:
         table="results/datasets/coco.parquet",
     log:

@@ -29,7 +29,7 @@ rule resolutions:
     log:
         "results/logs/resolutions/{method}.log",
     wildcard_constraints:
-        method=plan.methods_matching("ircot"),
+        method=plan.methods("ircot"),
     threads: workflow.cores
     params:
         job=plan.jobs.resolutions,
@@ -49,7 +49,7 @@ rule candidates:
     log:
         "results/logs/candidates/{method}.log",
     wildcard_constraints:
-        method=plan.methods_matching("ircot"),
+        method=plan.methods("ircot"),
     threads: workflow.cores
     params:
         job=plan.jobs.candidates,
@@ -68,7 +68,7 @@ rule selection:
     log:
         "results/logs/captions/{method}.log",
     wildcard_constraints:
-        method=plan.methods_matching("ircot"),
+        method=plan.methods("ircot"),
     threads: workflow.cores
     params:
         job=plan.jobs.selection,
@@ -86,7 +86,7 @@ rule direct_captions:
     log:
         "results/logs/captions/{method}.log",
     wildcard_constraints:
-        method=plan.methods_matching("direct"),
+        method=plan.methods("direct"),
     threads: workflow.cores
     params:
         job=plan.jobs.direct_captions,
@@ -104,7 +104,7 @@ rule reference_captions:
     log:
         "results/logs/captions/{method}.log",
     wildcard_constraints:
-        method=plan.methods_matching("reference"),
+        method=plan.methods("reference"),
     params:
         job=plan.jobs.reference_captions,
     script:

@@ -5,6 +5,7 @@ rule references:
     """The rows of the captions table that name a picture, or those of the data sets."""
     input:
         unpack(plan.needs.datasets),
+        records=plan.records,
     output:
         table="results/references.parquet",
     log:
@@ -19,6 +20,7 @@ rule images:
     """Every picture, with its hash, its split and whether it can be used."""
     input:
         unpack(plan.needs.given_splits),
+        records=plan.records,
     output:
         table="results/images.parquet",
     log:

@@ -17,6 +17,8 @@ rule cost_estimate:
 
 rule cost:
     """Tokens and dollars for each step, from the ledger. Every run that spends renews this file too."""
+    input:
+        records=plan.records,
     output:
         csv="results/cost.csv",
     log:

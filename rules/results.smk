@@ -5,6 +5,7 @@ rule coco_ngrams:
     """In how many of COCO's pictures each n-gram occurs, which SelfCIDEr weighs by."""
     input:
         unpack(plan.needs.coco),
+        records=plan.records,
     output:
         table="results/coco/ngrams.parquet",
     log:

@@ -55,7 +55,7 @@ def test_the_messy_folder(caption, shared, tmp_path):
     assert listing(folder) == before
 
 
-def test_one_picture_then_again_for_free_then_corrected_in_its_own_csv(caption, tmp_path):
+def test_one_picture_then_again_for_free_then_corrected(caption, tmp_path):
     draw_blocks(tmp_path / "photos/one.png", 1)
     out = tmp_path / "wisecrack-captions"
 
@@ -67,14 +67,12 @@ def test_one_picture_then_again_for_free_then_corrected_in_its_own_csv(caption, 
     assert listing(tmp_path / "cache/v1/replies") == replies
     assert sorted(path.name for path in out.iterdir()) == ["captions.csv", "captions.parquet", "gallery.html"]
 
-    pl.read_csv(out / "captions.csv").with_columns(incongruity=pl.lit("a cow")).write_csv(
-        out / "captions.csv"
-    )
-    edited = (out / "captions.csv").read_text()
-    caption("photos/one.png", "--corrections", out / "captions.csv")
+    (tmp_path / "fixes.csv").write_text("image,incongruity\none.png,a cow\n")
+    (out / "captions.csv").write_text("my own edits")
+    caption("photos/one.png", "--corrections", "fixes.csv")
 
     assert pl.read_parquet(out / "captions.parquet")["incongruity"].item() == "a cow"
-    assert (out / "captions-kept-1.csv").read_text() == edited
+    assert (out / "captions-kept-1.csv").read_text() == "my own edits"
 
 
 @pytest.mark.parametrize(
@@ -101,9 +99,19 @@ def test_the_default_output_is_never_among_the_pictures(tmp_path, monkeypatch, g
     assert output_folder([Path(given)], None) == tmp_path / "home/wisecrack-captions"
 
 
-def test_a_chosen_output_among_the_pictures_is_refused(tmp_path):
-    with pytest.raises(WisecrackError, match="inside the picture folder"):
-        output_folder([tmp_path], tmp_path / "out")
+@pytest.mark.parametrize(
+    ("given", "out", "cause"),
+    [
+        ("photos", "photos/out", "inside the picture folder"),
+        ("photos/a.png", "photos", "inside the picture folder"),
+        ("photos/a.png", "photos/a.png/out", "cannot write to"),
+    ],
+)
+def test_an_unfit_output_folder_is_refused(tmp_path, given, out, cause):
+    draw_blocks(tmp_path / "photos/a.png", 1)
+
+    with pytest.raises(WisecrackError, match=cause):
+        output_folder([tmp_path / given], tmp_path / out)
 
 
 def test_delivery_replaces_our_own_file_and_keeps_anothers(tmp_path):

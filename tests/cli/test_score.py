@@ -52,6 +52,7 @@ def test_an_unfit_file_gets_one_line(tmp_path, command, cause):
 
 
 def test_show_prints_text_as_text(tmp_path):
-    (tmp_path / "odd.csv").write_text("caption\n[red]loud[/red] \x1b[2J :smile:\n")
+    (tmp_path / "odd.csv").write_text("caption,image\n[red]loud[/red] \x1b[2J :smile:,007\n")
 
+    assert "007" in wisecrack_says("show", tmp_path / "odd.csv").stdout
     assert "[red]loud[/red] \\x1b[2J :smile:" in wisecrack_says("show", tmp_path / "odd.csv").stdout

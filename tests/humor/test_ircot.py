@@ -103,7 +103,21 @@ CANDIDATES = pl.DataFrame(
 
 
 @pytest.mark.parametrize(
-    "replies", [["2"], ["**Number 2.**"], ['"apt"'], ["7", "1 or 2", "One of my own", "#2"]]
+    "replies",
+    [
+        ["2"],
+        ["**Number 2.**"],
+        ['"apt"'],
+        ["2. It beats 1 and 3."],
+        [
+            "7",
+            "I can't pick 1 of these.",
+            Reply("Of these 3, the", cut_off=True),
+            "1 or 2",
+            "One of my own",
+            "#2",
+        ],
+    ],
 )
 def test_the_chosen_caption_is_one_of_the_candidates(saying, replies):
     asker, _ = saying(*replies)
@@ -151,3 +165,22 @@ def test_a_teachers_own_sentences_are_learned_as_they_would_follow_the_students_
     (example,) = training_examples(rows, prompt("stepwise", "trained_resolutions"), 1, most_answers=2)
 
     assert (example.opening, example.answers) == ("This happened because", ("the cow overshot.",))
+
+
+def test_a_spare_resolution_stands_in_for_a_repeat_but_a_spare_caption_does_not(saying):
+    asker, _ = saying(*["1. Aa.\n2. Aa!\n3. Bb."] * (1 + ATTEMPTS))
+    resolved = pl.DataFrame([DESCRIBED | {"resolutions": ["r1", "r2"]}])
+
+    resolutions = ircot.resolve(pl.DataFrame([DESCRIBED]), asker, prompt("joint", "resolutions"), 2)
+    candidates = ircot.write_candidates(resolved, asker, prompt("joint", "candidates"))
+
+    assert resolutions["resolution"].to_list() == ["Aa.", "Bb."]
+    assert candidates.select("resolution", "caption").rows() == [("r1", "Aa.")]
+
+
+def test_a_line_that_stopped_at_a_titles_full_stop_is_asked_again(saying):
+    asker, _ = saying(" of Dr.", " rent is low.", "", "")
+
+    table = ircot.resolve(pl.DataFrame([DESCRIBED]), asker, prompt("stepwise", "resolutions"), 1)
+
+    assert table["resolution"].item() == "This happened because rent is low."

@@ -2,10 +2,28 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wisecrack.humor.replies import is_echo, is_refusal, list_items, tidy, whole_sentences
+from wisecrack.humor.flaws import is_echo, is_refusal
+from wisecrack.humor.replies import first_line, list_items, prose, whole_sentences
 
 SENTENCES = st.from_regex(r"[A-Z][a-z]{1,8}( [a-z]{1,8}| [1-9]){1,5}[.!?]", fullmatch=True)
-MARKERS = st.sampled_from(["{}. ", "{}) ", "({}) ", "{}: ", "{} - ", "**{}.** ", "- ", "* ", "• ", "  {}. "])
+MARKERS = st.sampled_from(
+    [
+        "{}. ",
+        "{}) ",
+        "({}) ",
+        "{}: ",
+        "{} - ",
+        "**{}.** ",
+        "- ",
+        "* ",
+        "• ",
+        "  {}. ",
+        "**Caption {}:** ",
+        "### Resolution {}\n",
+        "a) ",
+        "– ",
+    ]
+)
 WRAPPERS = st.sampled_from(["{}", '"{}"', "“{}”", "**{}**", "Caption: {}", '**Caption:** "{}"'])
 
 
@@ -27,9 +45,10 @@ def test_points_under_an_item_are_not_items():
 
 
 @given(st.text())
-def test_tidy_gives_one_line(text):
-    assert tidy(text) == tidy(text).strip()
-    assert len(tidy(text).splitlines()) <= 1
+def test_any_reply_is_read_into_single_lines(text):
+    for line in (first_line(text), prose(text), *list_items(text)):
+        assert line == line.strip()
+        assert len(line.splitlines()) <= 1
 
 
 @pytest.mark.parametrize(
@@ -43,11 +62,44 @@ def test_tidy_gives_one_line(text):
         ("3.5 stars, would sink again", "3.5 stars, would sink again"),
         ("Wrong answer: try again", "Wrong answer: try again"),
         ("Job description: shark", "Job description: shark"),
+        (
+            "Sure!\nHere's a funny caption:\n\n“Monday again.”\n\nLet me know if you want more!",
+            "Monday again.",
+        ),
+        ('Here is a caption for the picture: "Monday again."', "Monday again."),
+        ("Here's the thing: I'm a shark.", "Here's the thing: I'm a shark."),
+        ("Day 3: still a shark.", "Day 3: still a shark."),
+        ("### Caption\nMonday again.", "Monday again."),
+        ("```Monday again.```", "Monday again."),
+        ("Some options:\n1. *Monday again.*\n2. Tuesday.", "Monday again."),
+        ("**Monday again**", "Monday again"),
+        ("Here's what is happening in the picture:", ""),
         ("### Best caption:\nBath time.", "Bath time."),
     ],
 )
-def test_tidy(reply, caption):
-    assert tidy(reply) == caption
+def test_a_caption_loses_its_wrapping_and_no_more(reply, caption):
+    assert first_line(reply) == caption
+
+
+@pytest.mark.parametrize(
+    ("reply", "items"),
+    [
+        (
+            "1. **The Dream**\n   She is asleep.\n2. **Rent:** It is low.",
+            ["The Dream: She is asleep.", "Rent: It is low."],
+        ),
+        ('```json\n["One joke.", "Another."]\n```', ["One joke.", "Another."]),
+        ("Here you go:\nOne joke.\nAnother.\nHope that helps!", ["One joke.", "Another."]),
+    ],
+)
+def test_lists_with_titles_in_json_or_unmarked(reply, items):
+    assert list_items(reply) == items
+
+
+def test_a_description_keeps_all_its_content():
+    reply = "Here's what I see:\n### Description\n- A cow.\n- A **red** flag.\n\nWould you like more detail?"
+
+    assert prose(reply) == "A cow. A red flag."
 
 
 def test_a_cut_off_reply_keeps_its_finished_sentences():
@@ -62,6 +114,10 @@ def test_a_cut_off_reply_keeps_its_finished_sentences():
         ("Sorry, I can’t help with that request.", True),
         ("I am unable to provide a caption for this image.", True),
         ("I'm sorry, I can't describe the people in this image.", True),
+        ("I'm sorry, I can't do that.", True),
+        ("I can't help identify people in images.", True),
+        ("Sorry, I can't caption this image.", True),
+        ("I can't help with the dishes, I'm a fish.", False),
         ("I can't help it, I'm a shark.", False),
         ("I'm sorry, I can't serve penguins.", False),
     ],

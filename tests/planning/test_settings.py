@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from drawing import draw_blocks
 from wisecrack.code_digest import imported_by
 from wisecrack.errors import WisecrackError
 from wisecrack.planning.layers import DEFAULTS, load_settings, read_config
@@ -153,3 +154,35 @@ def test_a_presets_price_does_not_pass_to_a_server_of_the_users_own():
 def test_no_model_is_hosted_unless_the_user_chose_one():
     for preset in (None, "gpu"):
         assert not any(model.server for model in load_settings({"preset": preset}).models.values())
+
+
+def test_a_row_without_its_bias_says_so():
+    study = Study(load_settings({"beta": 0}))
+
+    assert study.paper_label("ircot_lb") == "GPT4-V LB (off: beta is 0)"
+    assert (study.title("ircot_lb"), study.title("ircot")) == ("IRCoT + bias (off: beta is 0)", "IRCoT")
+
+
+def test_a_misnamed_prompt_is_pointed_out(tmp_path, caplog):
+    (tmp_path / "stepwise").mkdir()
+    for name in ("simple", "simpel"):
+        (tmp_path / f"stepwise/{name}.yaml").write_text("question: Hello")
+
+    assert Study(load_settings({"prompts": tmp_path})).writer_prompt("simple").question == "Hello"
+    assert ["simpel.yaml" in message for message in caplog.messages] == [True]
+
+
+def test_only_our_own_downloads_are_left_out_of_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in (
+        "datasets/mine.png",
+        "cache/mine.png",
+        "datasets/newyorker/1.png",
+        "cache/v1/previews/a.avif",
+    ):
+        draw_blocks(tmp_path / name, 0)
+
+    assert list(Study(load_settings({"images": "."})).pictures.find()) == [
+        "cache/mine.png",
+        "datasets/mine.png",
+    ]

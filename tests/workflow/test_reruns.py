@@ -1,10 +1,12 @@
 """What a change costs: which rules run again, and what they ask of a model."""
 
 import shutil
+from pathlib import Path
 
 import polars as pl
 
 from drawing import draw_blocks
+from wisecrack.data.artifacts import read_provenance
 
 TABLE = "results/table2.csv"
 CHAINS = ("ircot", "ircot_lb", "ircot_res", "ircot_ns", "ircot_ns_lb")
@@ -85,13 +87,12 @@ def test_deleting_results_repeats_no_model_call_and_no_training(finished, tmp_pa
 def test_one_more_test_picture_costs_calls_for_it_alone(finished, inputs, tmp_path):
     pictures = shutil.copytree(inputs["images"], tmp_path / "pictures")
     draw_blocks(pictures / "added.png", 999)
-    captions = shutil.copy(inputs["captions"], tmp_path)
-    with open(captions, "a") as file:  # noqa: PTH123
-        file.write("added.png,wrong ticket boss,1,test\n")
+    captions = tmp_path / "captions.csv"
+    captions.write_text(Path(inputs["captions"]).read_text() + "added.png,wrong ticket boss,1,test\n")
     adapters, features = finished.cached("adapters"), finished.cached("features")
     before = {method: finished.table(f"candidates/{method}") for method in CHAINS}
 
-    finished.configure(images=str(pictures), captions=captions).snakemake(TABLE)
+    finished.configure(images=str(pictures), captions=str(captions)).snakemake(TABLE)
 
     logs = "".join(path.read_text() for path in finished.folder.glob("results/logs/**/*.log"))
     asked = [line.split()[4] for line in logs.splitlines() if "asking the model" in line]
@@ -134,3 +135,27 @@ def test_without_captions_three_rows_are_left_out_with_a_message(finished):
 
     assert finished.table("table2").select("method", "n_images").rows() == [("simple", 9)]
     assert "left out: reference, trained_ce, trained_pl" in printed.stderr
+
+
+def test_results_without_snakemakes_records_are_not_taken_for_current(finished):
+    before = finished.table("captions/simple")
+    shutil.rmtree(finished.folder / ".snakemake")
+
+    finished.snakemake("results/captions/simple.parquet", "--config", "seed=5")
+
+    assert not finished.table("captions/simple").equals(before)
+
+
+def test_copies_of_a_picture_pool_their_captions(finished, inputs, tmp_path):
+    pictures = shutil.copytree(inputs["images"], tmp_path / "pictures")
+    shutil.copy(pictures / "train0.png", pictures / "a_train_copy.png")
+    shutil.copy(pictures / "test6.png", pictures / "a_test_copy.png")
+    captions = tmp_path / "captions.csv"
+    captions.write_text(Path(inputs["captions"]).read_text() + "a_train_copy.png,wrong ticket boss,1,\n")
+    finished.configure(images=str(pictures), captions=str(captions))
+
+    finished.snakemake("results/models/captions_ce/loss.parquet", "results/captions/reference.parquet")
+
+    models = read_provenance(finished.folder / "results/models/captions_ce/loss.parquet").models
+    assert models["student"].training_samples == 9
+    assert finished.table("captions/reference").row(0)[:2] == ("a_test_copy.png", "happy snow party")

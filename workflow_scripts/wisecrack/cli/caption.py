@@ -32,8 +32,9 @@ def caption(
 ) -> None:
     """Caption pictures, or folders of them.
 
-    It runs IRCoT with the logit bias on this machine, and prints each caption. The first run
-    downloads a model of 1 GB. Replies are cached, so a second run pays only for what is new.
+    It runs IRCoT with the logit bias, and prints each caption. The default model runs on this
+    machine, and the first run downloads its 1 GB. Replies are cached, so a second run pays only for
+    what is new.
     """
     from wisecrack.cli.captioning import caption_pictures
     from wisecrack.planning.layers import read_config

@@ -9,11 +9,12 @@ import yaml
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from wisecrack.cli.delivery import deliver, output_folder
+from wisecrack.cli.delivery import deliver, output_folder, picture_folder_holding
 from wisecrack.cli.workflow import snakemake_command
 from wisecrack.data.artifacts import read_artifact
 from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
+from wisecrack.hosted.ledger import spending
 from wisecrack.planning.layers import load_settings
 from wisecrack.planning.settings import Settings
 from wisecrack.planning.study import Study
@@ -21,17 +22,31 @@ from wisecrack.planning.summary import Summary
 from wisecrack.report.terminal import plain, print_failures
 
 PRODUCTS = ("captions.parquet", "captions.csv", "gallery.html")
+OUT_OF_SIGHT = (
+    "--nolock",  # our own lock ends with the process, whereas Snakemake's would outlive a kill
+    "--no-hooks",  # the closing summary is ours to print
+    *("--workflow-profile", "none"),  # a profile announces itself
+    *("--cores", "all", "--scheduler", "greedy", "--rerun-incomplete", "--quiet", "all"),
+)
 
 
 def caption_pictures(paths: list[Path], out: Path | None, config: dict[str, Any]) -> None:
-    defaults = {"cache": user_cache_path("wisecrack"), "penalty": {"source": "built_in"}}
-    fixed = {"images": paths, "captions": None, "splits": {"train": 0, "dev": 0}, "table2": None}
+    defaults = {"cache": user_cache_path("wisecrack")}
+    fixed: dict[str, Any] = {
+        "images": paths,
+        "captions": None,
+        "splits": {"train": 0, "dev": 0},
+        "table2": None,
+    }
+    fixed["penalty"] = {"source": "built_in"}
     for path in paths:
         if not path.exists():
             raise WisecrackError(f"there is no such file or folder: {path}")
     settings = load_settings(defaults, config, fixed)
     Study(settings)
     out = output_folder(paths, out)
+    if settings.cache != defaults["cache"] and (folder := picture_folder_holding(settings.cache, paths)):
+        raise WisecrackError(f"the cache would be inside the picture folder {folder}; set cache to another")
 
     # Snakemake's own files stay in the cache, so that the output folder holds only what people want.
     work = Store(settings.cache.absolute(), "runs").path([str(path.absolute()) for path in paths])
@@ -54,14 +69,17 @@ def caption_pictures(paths: list[Path], out: Path | None, config: dict[str, Any]
 def _run_workflow(settings: Settings, work: Path) -> Path:
     config = _anchored(settings.model_dump())
     for model in config["models"].values():
-        if Path(model["source"]).is_dir():
-            model["source"] = _anchored(Path(model["source"]))
+        for key in ("source", "tokenizer"):
+            if model[key] and Path(model[key]).is_dir():
+                model[key] = _anchored(Path(model[key]))
     (work / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
     summary = Summary(settings.cache, work / "results")
-    # Our lock ends with the process, whereas Snakemake's would outlive a kill. A profile announces itself.
-    options = "--nolock --workflow-profile none --cores all --rerun-incomplete --scheduler greedy --quiet all"
-    command = snakemake_command(["results/captioned/captions.csv", *options.split()])
+    command = snakemake_command(["results/captioned/captions.csv", *OUT_OF_SIGHT])
     finished = subprocess.run(command, cwd=work, check=False)
+    summary.repeat("WARNING")
+    if summary.has_spent():
+        dollars = sum(row["cost"] for row in spending(settings.cache))
+        click.echo(f"Hosted models have cost ${dollars:.4f} so far.", err=True)
     if finished.returncode:
         raise WisecrackError(next(iter(summary.logged("ERROR")), f"the workflow stopped; see {work}"))
     return work / "results" / "captioned"

@@ -1,5 +1,6 @@
 """Puts results where the user will find them: never among their pictures, and never over their work."""
 
+import os
 import shutil
 from itertools import count
 from pathlib import Path
@@ -14,19 +15,28 @@ DEFAULT_NAME = "wisecrack-captions"
 
 
 def output_folder(pictures: list[Path], chosen: Path | None) -> Path:
-    folders = [path.resolve() for path in pictures if path.is_dir()]
-
-    def holder(out: Path) -> Path | None:
-        return next((folder for folder in folders if out.resolve().is_relative_to(folder)), None)
-
+    """Checked before any work is done."""
     if chosen is None:
-        among_files = any(not path.is_dir() and path.parent.samefile(".") for path in pictures)
         chosen = Path(DEFAULT_NAME)
-        if among_files or holder(chosen):
+        if picture_folder_holding(Path(), pictures):
             chosen = Path.home() / DEFAULT_NAME
-    if folder := holder(chosen):
+    if folder := picture_folder_holding(chosen, pictures):
         raise WisecrackError(f"{chosen} is inside the picture folder {folder}; give --out a place outside it")
+    nearest = next(path for path in (chosen, *chosen.absolute().parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise WisecrackError(f"cannot write to {chosen}: {nearest} is not a folder that you may write in")
     return chosen
+
+
+def picture_folder_holding(place: Path, pictures: list[Path]) -> Path | None:
+    """A given folder that holds the place at any depth, or the place itself if a given file is in it."""
+    place = place.resolve()
+    for path in pictures:
+        if path.is_dir() and place.is_relative_to(path.resolve()):
+            return path.resolve()
+        if not path.is_dir() and place == path.parent.resolve():
+            return place
+    return None
 
 
 def deliver(source: Path, target: Path, cache: Path) -> None:

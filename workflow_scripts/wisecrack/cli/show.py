@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+MOST_COLUMNS_ACROSS = 8
+
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -16,7 +18,7 @@ def show(file: Path, rows: int) -> None:
     import yaml
 
     from wisecrack.data.artifacts import read_artifact, read_provenance
-    from wisecrack.report.terminal import print_table
+    from wisecrack.report.terminal import print_records, print_table
 
     table = read_artifact(file)
     # A CSV cannot say what made it, but the Parquet file of the same name can.
@@ -26,10 +28,9 @@ def show(file: Path, rows: int) -> None:
             yaml.safe_dump(asdict(provenance), sort_keys=False, allow_unicode=True, default_flow_style=None)
         )
 
-    shown = table[: rows or None]
-    print_table(
-        shown.select(column for column in shown if not shown.height or column.null_count() < shown.height)
-    )
+    filled = [column.name for column in table if column.null_count() < table.height or table.is_empty()]
+    shown = table.select(filled)[: rows or None]
+    (print_records if shown.width > MOST_COLUMNS_ACROSS else print_table)(shown)
     click.echo(
         f"\n{table.height} rows" if shown.height == table.height else f"\n{rows} of {table.height} rows"
     )

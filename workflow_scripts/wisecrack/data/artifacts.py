@@ -42,10 +42,10 @@ def write_artifact(table: pl.DataFrame, path: Path, provenance: Provenance) -> N
 
 
 def read_artifact(path: Path) -> pl.DataFrame:
-    """A result, from Parquet or from one of our CSV files."""
+    """A result, from Parquet or from one of our CSV files, whose cells all stay text."""
     try:
         if path.suffix.lower() == ".csv":
-            return pl.read_csv(path, glob=False, infer_schema_length=None)
+            return pl.read_csv(path, glob=False, infer_schema=False)
         return pl.read_parquet(path, glob=False)
     except (OSError, pl.exceptions.PolarsError) as error:
         raise WisecrackError(f"cannot read {path}: {str(error).splitlines()[0]}") from error

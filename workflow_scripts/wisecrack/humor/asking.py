@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from wisecrack.data.store import digest
+from wisecrack.humor.flaws import words
 from wisecrack.humor.forms import CUT_OFF, Form
 from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.replies import words
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import LogitBias, Picture, Reply, Request
 
 # If three replies in ten are spoilt, this loses one request in 170,000.
 ATTEMPTS = 10
-ATTEMPTS_TO_COMPLETE = 4  # a form that has some answers can do without the rest
 RETRY_TEMPERATURE = 0.7  # a greedy reply would only come out the same again
 
 
@@ -24,11 +23,7 @@ class Asker:
 
     def fill(self, prompt: Prompt, forms: Sequence[tuple[Picture, Form]]) -> None:
         for attempt in range(ATTEMPTS):
-            unfilled = [
-                (picture, form)
-                for picture, form in forms
-                if form.questions() and (not form.answers or attempt < ATTEMPTS_TO_COMPLETE)
-            ]
+            unfilled = [(picture, form) for picture, form in forms if form.questions()]
             requests = [self._request(prompt, picture, form, attempt) for picture, form in unfilled]
             for (_, form), replies in zip(unfilled, self.model.generate(requests, self.bias), strict=True):
                 form.take([_with_opening(prompt.opening, reply) for reply in replies])

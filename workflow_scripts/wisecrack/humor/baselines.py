@@ -19,15 +19,15 @@ def ask_directly(pictures: pl.DataFrame, writer: Asker, prompt: Prompt) -> pl.Da
 
 
 def best_references(pictures: pl.DataFrame, references: pl.DataFrame) -> pl.DataFrame:
-    """Each picture's best-scored caption; among equals, the first in the table."""
+    """Each picture's best-scored caption; among equals, the first in the table. Copies share theirs."""
     ranked = references.drop_nulls("caption").sort(
         "score", descending=True, nulls_last=True, maintain_order=True
     )
-    best = dict(ranked.unique("image_id", keep="first").select("image_id", "caption").iter_rows())
+    best = dict(ranked.unique("sha256", keep="first").select("sha256", "caption").iter_rows())
 
     def with_caption(row: Row) -> Row:
-        if row["image_id"] not in best:
+        if row["sha256"] not in best:
             return failed(row, "the captions table has none for this picture")
-        return {**row, "caption": best[row["image_id"]]}
+        return {**row, "caption": best[row["sha256"]]}
 
     return table_of([with_caption(row) if is_ok(row) else row for row in pictures.to_dicts()], COLUMNS)

@@ -6,31 +6,28 @@ A form keeps the usable part of each round of replies, and asks again for the re
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from wisecrack.humor.replies import (
-    capitalised,
-    is_echo,
-    is_loop,
-    is_refusal,
-    list_items,
-    tidy,
-    whole_sentences,
-    words,
-)
+from wisecrack.humor.flaws import is_echo, is_loop, is_refusal, stops_short, words
+from wisecrack.humor.replies import capitalised, first_line, list_items, prose, whole_sentences
 from wisecrack.models.interface import Reply
 
 # Another round means reading the prompt again, while a few more replies side by side cost little.
 TRIES_ON_A_RETRY = 3
+ROUNDS_TO_COMPLETE = 4  # after these, some lines will do in place of all
 CUT_OFF = "was cut off"
 
 
+@dataclass
 class Form(ABC):
-    items = 0  # in the list that one reply should hold, if any
+    # By the index of the question, or of the list's item.
+    answers: dict[int, str] = field(default_factory=dict, init=False)
+    fault: str = field(default="", init=False)  # of the latest reply that would not do
 
-    def __init__(self) -> None:
-        self.answers: dict[int, str] = {}  # by the index of the question, or of the list's item
-        self.fault = ""  # what was wrong with the latest reply that would not do
+    @property
+    def items(self) -> int:
+        """The length of the list that one reply should hold, if any."""
+        return 0
 
     @abstractmethod
     def questions(self) -> list[str]:
@@ -41,101 +38,122 @@ class Form(ABC):
         """Read one reply to each of `questions()`."""
 
 
+@dataclass
 class Statement(Form):
     """One piece of prose. With `trim`, a reply that was cut off counts up to its last full stop."""
 
-    def __init__(self, question: str, *, trim: bool) -> None:
-        super().__init__()
-        self._question, self._trim = question, trim
+    question: str
+    trim: bool
 
     def questions(self) -> list[str]:
-        return [] if self.answers else [self._question]
+        return [] if self.answers else [self.question]
 
     def take(self, replies: Sequence[Reply]) -> None:
         (reply,) = replies
-        if self._trim and reply.cut_off and (finished := whole_sentences(reply.text)):
+        if self.trim and reply.cut_off and (finished := whole_sentences(reply.text)):
             reply = replace(reply, text=finished, cut_off=False)
-        text = tidy(reply.text)
-        self.fault = _fault(text, reply)
+        text = prose(reply.text)
+        self.fault = _fault_of_reply(reply) or _fault_of_text(text)
         if not self.fault:
             self.answers[0] = text
 
 
+@dataclass
 class Lines(Form):
-    """One new line for each question, each from a reply of its own."""
+    """One new line for each prompt, each from a reply of its own."""
 
-    def __init__(self, questions: Sequence[str], opening: str) -> None:
-        super().__init__()
-        self._questions, self._opening = questions, opening
-        self._asked = list(range(len(questions)))
+    prompts: Sequence[str]
+    opening: str
+    rounds: int = field(default=0, init=False)
 
     def questions(self) -> list[str]:
-        return [self._questions[index] for index in self._asked]
+        return [self.prompts[index] for index in self._wanted()]
 
     def take(self, replies: Sequence[Reply]) -> None:
-        for index, reply in zip(self._asked, replies, strict=True):
-            text = capitalised(tidy(reply.text))
-            if fault := _fault(text, reply) or self._staleness(text, index):
+        for index, reply in zip(self._wanted(), replies, strict=True):
+            text = capitalised(first_line(reply.text))
+            if fault := _fault_of_reply(reply) or _fault_of_text(text) or self._staleness(text, index):
                 self.fault = fault
             else:
                 self.answers.setdefault(index, text)
-        self._asked = [index for index in range(len(self._questions)) if index not in self.answers]
-        self._asked *= TRIES_ON_A_RETRY
+        self.rounds += 1
+
+    def _wanted(self) -> list[int]:
+        if self.answers and self.rounds >= ROUNDS_TO_COMPLETE:
+            return []
+        missing = [index for index in range(len(self.prompts)) if index not in self.answers]
+        return missing * (TRIES_ON_A_RETRY if self.rounds else 1)
 
     def _staleness(self, text: str, index: int) -> str:
-        if is_echo(text.removeprefix(self._opening), self._questions[index]):
+        if is_echo(text.removeprefix(self.opening), self.prompts[index]):
             return "only repeats the prompt"
         return "repeats another" if words(text) in map(words, self.answers.values()) else ""
 
 
+@dataclass
 class Listing(Form):
-    """`count` different lines, all from one reply."""
+    """`count` different lines from one reply. Until one has them all, it keeps the fullest with half.
 
-    def __init__(self, question: str, count: int) -> None:
-        super().__init__()
-        self._question, self.items = question, count
+    If `aligned`, an item's place says what it answers, so a spare one cannot stand in for a bad one.
+    """
+
+    question: str
+    count: int
+    aligned: bool
+
+    @property
+    def items(self) -> int:
+        return self.count
 
     def questions(self) -> list[str]:
-        return [] if self.answers else [self._question]
+        return [] if len(self.answers) == self.count else [self.question]
 
     def take(self, replies: Sequence[Reply]) -> None:
         (reply,) = replies
-        items = list_items(reply.text)[: -1 if reply.cut_off else None][: self.items]
-        usable = len({tuple(words(item)) for item in items if not _fault(item)})
-        if usable == self.items:
-            self.answers = dict(enumerate(items))
-        else:
-            too_few = f"lists {usable} usable items, not {self.items}"
-            self.fault = _fault(tidy(reply.text), reply) or too_few
+        items = [] if reply.refused else list_items(reply.text)[: -1 if reply.cut_off else None]
+        firsts: dict[tuple[str, ...], tuple[int, str]] = {}
+        for place, item in enumerate(items):
+            if not _fault_of_text(item):
+                firsts.setdefault(tuple(words(item)), (place, item))
+        places = firsts.values() if self.aligned else enumerate(item for _, item in firsts.values())
+        usable = {place: item for place, item in places if place < self.count}
+        if len(usable) > len(self.answers) and 2 * len(usable) >= self.count:
+            self.answers = usable
+        self.fault = _fault_of_reply(reply) or f"lists {len(usable)} usable items, not {self.count}"
 
 
+@dataclass
 class Choice(Form):
     """One of the options, which the reply names by its number or quotes."""
 
-    def __init__(self, question: str, options: Sequence[str]) -> None:
-        super().__init__()
-        self._question, self._options = question, options
+    question: str
+    options: Sequence[str]
 
     def questions(self) -> list[str]:
-        return [] if self.answers else [self._question]
+        return [] if self.answers else [self.question]
 
     def take(self, replies: Sequence[Reply]) -> None:
         (reply,) = replies
-        named = [index for index, option in enumerate(self._options) if option in reply.text]
+        named = [int(number) - 1 for number in re.findall(r"^\W*(\d{1,4})(?:\W*$|\**[.):\n])", reply.text)]
+        self.fault = "" if named and not reply.refused else _fault_of_reply(reply)
+        named = named or [index for index, option in enumerate(self.options) if option in reply.text]
         named = named or [int(number) - 1 for number in set(re.findall(r"\d{1,4}", reply.text))]
-        if len(named) == 1 and 0 <= named[0] < len(self._options):
-            self.answers = {named[0]: self._options[named[0]]}
-        else:
-            self.fault = (
-                "is a refusal" if reply.refused or is_refusal(reply.text) else "names no single candidate"
-            )
+        if not self.fault and len(named) == 1 and 0 <= named[0] < len(self.options):
+            self.answers = {named[0]: self.options[named[0]]}
+        self.fault = self.fault or "names no single candidate"
 
 
-def _fault(text: str, reply: Reply | None = None) -> str:
-    if is_refusal(text) or (reply and reply.refused):
+def _fault_of_reply(reply: Reply) -> str:
+    if reply.refused or is_refusal(reply.text):
         return "is a refusal"
-    if reply and reply.cut_off:
-        return CUT_OFF
+    return CUT_OFF if reply.cut_off else ""
+
+
+def _fault_of_text(text: str) -> str:
+    if is_refusal(text):
+        return "is a refusal"
     if sum(character.isalpha() for character in text) < 2:
         return "is empty"
+    if stops_short(text):
+        return CUT_OFF
     return "goes in a loop" if is_loop(text) else ""

@@ -34,9 +34,9 @@ def resolve(described: pl.DataFrame, resolver: Asker, prompt: Prompt, count: int
 
     def form_for(row: Row) -> Form:
         question = prompt.render({**row, "count": count})
-        return (
-            Listing(question, count) if prompt.style == "joint" else Lines([question] * count, prompt.opening)
-        )
+        if prompt.style == "joint":
+            return Listing(question, count, aligned=False)
+        return Lines([question] * count, prompt.opening)
 
     rows = answered(described.to_dicts(), resolver, prompt, form_for, "resolution")
     return table_of(rows, ["index", "resolution"])
@@ -48,7 +48,7 @@ def write_candidates(resolved: pl.DataFrame, teacher: Asker, prompt: Prompt) -> 
     def form_for(row: Row) -> Form:
         facts = {**row, "count": len(row["resolutions"])}
         if prompt.style == "joint":
-            return Listing(prompt.render(facts), facts["count"])
+            return Listing(prompt.render(facts), facts["count"], aligned=True)
         return Lines(
             [prompt.render(facts | {"resolution": text}) for text in row["resolutions"]], prompt.opening
         )

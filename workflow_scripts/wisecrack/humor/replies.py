@@ -1,39 +1,66 @@
-"""Reads what a model wrote, however it was dressed up, and says what is wrong with it."""
+"""Reads what a model wrote, however it was dressed up."""
 
+import json
 import re
+from contextlib import suppress
 
-_NUMBER = re.compile(r"^\s*(?:\*\*|#+ )?\(?\d{1,3}(?:[.):]|\s+[-\u2013])(?!\d)(?:\*\*)?\s*")
-_BULLET = re.compile(r"^\s*[-*+\u2022]\s+")
-_LABEL = re.compile(r"^(?:(?:(?:best|funny|humorous) )*caption|description|answer):\s*", re.IGNORECASE)
-_QUOTED = re.compile(r'^["“”](?P<inside>[^"“”]*)(?:["“”](?P<after>\W*))?$')
-_SENTENCES = re.compile(r".*[.!?。](?!\w)", re.DOTALL)
-_REFUSAL = re.compile(
-    r"\bas an ai\b|\bI(?: can.?t| cannot| won.t|(?:.m| am) (?:unable|not able) to) "
-    r"(?:help (?:you )?with|assist|comply|fulfil"
-    r"|(?:identify|describe|analy[sz]e) .*(?:image|picture|photo|people|person)"
-    r"|(?:create|generate|provide|write) .*(?:caption|joke|content))",
+_FENCE = re.compile(r"```(?:\w*\n)?")
+# In the order of their strength: bullets under a numbered item are remarks on it.
+_MARKERS = [
+    re.compile(
+        r"^[\s#*]*(?:(?i:caption|resolution|explanation|(?:back )?story|option|joke) #?"
+        r"\d{1,3}\**(?:[.):]|\s*$)|\(?\d{1,3}(?:[.):]|\s+[-\u2013])(?!\d))(?:\*\*)?"
+    ),
+    re.compile(r"^\s*\(?[a-zA-Z]\)\s"),
+    re.compile(r"^\s*[-*+\u2022\u2013\u2014]\s"),
+]
+_TITLE = re.compile(r"^\s*(?:#+ .*|.*:[\s*]*|\*\*[^*]*[^*.!?\"”]\*\*\s*)$")
+_CHATTER = re.compile(
+    r"^\W*(?:(?:sure|certainly|of course|absolutely|okay|enjoy)\W*$"
+    r"|let me know|(?:i )?hope (?:th|you)|(?:would you like|want|need) (?:me|more|another|a few))",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W_]+")
-ECHO_RUN = 3
-ECHO_SHARE = 0.6
-LONG_WORD = 4
+_LABEL = re.compile(
+    r"^(?:(?:(?:best|funny|humorous) )*caption|description|answer"
+    r"|(?:\w+[,!.] )?here(?:.s| is) [^:]*(?:caption|joke|description|picture|image)[^:]*):\s*",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r'^["“”](?P<inside>[^"“”]*)(?:["“”](?P<after>\W*))?$')
+_EMPHASISED = re.compile(r"^([*_`])([^*_`]+)\1$")
+_SENTENCES = re.compile(r".*[.!?。](?!\w)", re.DOTALL)
 
 
-def tidy(text: str) -> str:
-    """One line, without code fences, bold marks, a label, or quotation marks around the whole."""
-    text = " ".join(re.sub(r"```\w*|\*\*|^#+ ", " ", text, flags=re.MULTILINE).split())
-    text = _LABEL.sub("", text)
-    if quoted := _QUOTED.match(text):
-        text = quoted["inside"].strip().removesuffix(",")
-        if text[-1:].isalnum():
-            text += re.sub(r"[^.!?]", "", quoted["after"] or "")[:1]
-    return text
+def prose(text: str) -> str:
+    """The whole of what a reply says, as one line."""
+    return _bare(" ".join(_unmarked(line) for line in _content_lines(text)))
 
 
-def capitalised(text: str) -> str:
-    """With a capital first, unless the first word is one like "eBay"."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+def first_line(text: str) -> str:
+    """The one line that was asked for, without the alternatives or the explanation that may follow."""
+    return next((_bare(_unmarked(line)) for line in _content_lines(text)), "")
+
+
+def list_items(text: str) -> list[str]:
+    """The items of a list, which may be marked in any way, be JSON, or be plain lines."""
+    text = _FENCE.sub("\n", text)
+    with suppress(ValueError, RecursionError):
+        match json.loads(text):
+            case [*items] if all(isinstance(item, str) for item in items):
+                return [_bare(item) for item in items]
+    lines = [line for line in text.splitlines() if line.strip()]
+    marker = next((marker for marker in _MARKERS if any(map(marker.match, lines))), None)
+    if marker is None:
+        return [_bare(line) for line in _content_lines(text)]
+    items = []
+    for line, below in zip(lines, [*lines[1:], ""], strict=True):
+        if marker.match(line):
+            item = marker.sub("", line)
+            if (not item.strip() or _TITLE.match(item)) and not (
+                marker.match(below) or _CHATTER.match(below)
+            ):
+                item = ": ".join(part for part in (_bare(item).rstrip(":"), _bare(_unmarked(below))) if part)
+            items.append(_bare(item))
+    return items
 
 
 def whole_sentences(text: str) -> str:
@@ -42,35 +69,29 @@ def whole_sentences(text: str) -> str:
     return finished[0] if finished else ""
 
 
-def list_items(text: str) -> list[str]:
-    """The items of the reply's list. Lines around it, such as a preamble, are left out."""
-    lines = text.splitlines()
-    marker = _NUMBER if any(map(_NUMBER.match, lines)) else _BULLET
-    return [item for line in filter(marker.match, lines) if (item := tidy(marker.sub("", line)))]
+def capitalised(text: str) -> str:
+    """With a capital first, unless the first word is one like "eBay"."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
-def is_refusal(text: str) -> bool:
-    return bool(_REFUSAL.search(text))
+def _content_lines(text: str) -> list[str]:
+    """Without code fences, headings, a preamble, or an offer to go on."""
+    lines = [line for line in _FENCE.sub("\n", text).splitlines() if line.strip()]
+    kept = [line for line in lines if not (_TITLE.match(line) or _CHATTER.match(line))]
+    # A line that stands alone is the answer, even in bold, unless it only announces one.
+    return kept or [line for line in lines[-1:] if not line.rstrip("* ").endswith(":")]
 
 
-def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+def _unmarked(line: str) -> str:
+    return next((marker.sub("", line) for marker in _MARKERS if marker.match(line)), line)
 
 
-def is_echo(text: str, question: str) -> bool:
-    """Whether the text mostly repeats runs of words from the question, or has no long word of its own."""
-    runs, asked = _runs(text), set(_runs(question))
-    long_words = {word for word in words(text) if len(word) >= LONG_WORD}
-    if long_words and long_words <= set(words(question)):
-        return True
-    return bool(runs) and sum(run in asked for run in runs) >= ECHO_SHARE * len(runs)
-
-
-def is_loop(text: str) -> bool:
-    runs = _runs(text)
-    return len(set(runs)) < len(runs) / 2
-
-
-def _runs(text: str) -> list[tuple[str, ...]]:
-    found = words(text)
-    return [tuple(found[start : start + ECHO_RUN]) for start in range(len(found) - ECHO_RUN + 1)]
+def _bare(text: str) -> str:
+    """One line, without emphasis, a label, or quotation marks around the whole."""
+    text = _LABEL.sub("", " ".join(re.sub(r"\*\*|^\s*#+ ", "", text).split()))
+    text = _EMPHASISED.sub(r"\2", text)
+    if quoted := _QUOTED.match(text):
+        text = quoted["inside"].strip().removesuffix(",")
+        if text[-1:].isalnum():
+            text += re.sub(r"[^.!?]", "", quoted["after"] or "")[:1]
+    return text.strip()

@@ -13,7 +13,6 @@ from pydantic_core import to_jsonable_python
 from wisecrack.code_digest import code_digest, imported_by
 from wisecrack.data.folders import file_stamp
 from wisecrack.data.sources import Tracked
-from wisecrack.errors import WisecrackError
 from wisecrack.hosted.ledger import ledger_file
 from wisecrack.humor.prompts import Prompt
 from wisecrack.models.checkpoints import stamp
@@ -32,11 +31,7 @@ class Jobs:
     def references(self, _: Wildcards) -> str:
         if self._study.datasets:
             return self._job("dataset_references")
-        if not self._study.captions:
-            raise WisecrackError(
-                "this target needs reference captions; name a table with --config captions=FILE"
-            )
-        table = Tracked.of(self._study.captions)
+        table = self._study.captions and Tracked.of(self._study.captions)
         return self._job("references", self._study.listing, source=self._study.pictures, table=table)
 
     def images(self, _: Wildcards) -> str:
@@ -44,8 +39,6 @@ class Jobs:
         return self._job("images", self._study.listing, source=self._study.pictures, **shares)
 
     def checkpoint(self, wildcards: Wildcards) -> str:
-        if wildcards.model not in self._settings.models:
-            raise WisecrackError(f"the config has no model named {wildcards.model}")
         model = self._settings.models[wildcards.model]
         files = stamp(Path(model.tokenizer or model.source).expanduser())
         cap = self._settings.spending_cap if model.server else None
@@ -152,9 +145,7 @@ class Jobs:
 
     def _page(self, step: str, methods: list[str]) -> str:
         settings = self._settings
-        shown = [
-            (name, settings.methods[name].title or name, settings.is_penalised(name)) for name in methods
-        ]
+        shown = [(name, self._study.title(name), settings.is_penalised(name)) for name in methods]
         templates = [Tracked.of(path).sha256 for path in sorted((RESOURCES / "gallery").iterdir())]
         return self._job(step, templates, methods=shown)
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from wisecrack.errors import WisecrackError
 from wisecrack.planning.study import Study
 
 Wildcards = Any
@@ -52,8 +51,6 @@ class Needs:
         }
 
     def training(self, wildcards: Wildcards) -> Files:
-        if wildcards.adapter not in self._settings.adapters:
-            raise WisecrackError(f"the config has no adapter named {wildcards.adapter}")
         adapter = self._settings.adapters[wildcards.adapter]
         model = self._settings.model_name(adapter.model)
         files = {"checkpoint": _checkpoint(model)}

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from wisecrack.planning.settings import Settings
 from wisecrack.planning.study import Study
 
 LOCAL_CONFIG = Path("config.yaml")
+RECORDS_STAMP = Path(".snakemake", "wisecrack")
 
 
 class Plan:
@@ -22,11 +23,22 @@ class Plan:
         self.settings = settings
         self.needs = Needs(study)
         self.jobs = Jobs(study)
+        self.models = _any_of(settings.models)
+        self.adapters = _any_of(settings.adapters)
+        # Snakemake knows of a changed setting only from its own records. Without them it would take old
+        # results for current, so the first rules depend on a file that is lost and remade with them.
+        self.records = str(RECORDS_STAMP)
+        if not RECORDS_STAMP.exists():
+            RECORDS_STAMP.parent.mkdir(exist_ok=True)
+            RECORDS_STAMP.touch()
 
-    def methods_matching(self, kind: str) -> str:
-        """A wildcard constraint for the methods of one kind."""
-        names = [name for name, method in self.settings.methods.items() if method.kind == kind]
-        return "|".join(map(re.escape, names)) or "(?!)"
+    def methods(self, kind: str) -> str:
+        return _any_of(name for name, method in self.settings.methods.items() if method.kind == kind)
+
+
+def _any_of(names: Iterable[str]) -> str:
+    """A wildcard constraint."""
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 def plan_or_exit(config: Mapping[str, Any], *, read_local_config: bool) -> Plan:

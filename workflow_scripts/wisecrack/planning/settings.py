@@ -32,13 +32,21 @@ def _as_path(value: Any) -> Any:
 
 def _existing(path: Path) -> Path:
     if not path.exists():
-        raise ValueError("there is no such file or folder")
+        # Snakemake turns 2024_01 or 007 into another number.
+        hint = "; write a name of digits as ./NAME" if str(path).replace(".", "").isdigit() else ""
+        raise ValueError(f"there is no such file or folder{hint}")
     return path
 
 
 def _a_file(path: Path) -> Path:
     if not path.is_file():
         raise ValueError("this must be a file")
+    return path
+
+
+def _a_folder(path: Path) -> Path:
+    if not path.is_dir():
+        raise ValueError("this must be a folder")
     return path
 
 
@@ -155,7 +163,7 @@ class Settings(Section):
     resolution_pictures: PositiveInt | None
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     language: Name
-    prompts: Existing | None
+    prompts: Annotated[Existing, AfterValidator(_a_folder)] | None
     cache: UserPath
     models: dict[Name, ModelSettings]
     teacher: Name

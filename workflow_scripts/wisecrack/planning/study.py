@@ -1,11 +1,14 @@
 """What the settings come to on this machine: the pictures, the prompts and the methods that can run."""
 
+import logging
 from itertools import product
-from pathlib import Path
+from typing import get_args
 
 from wisecrack.data.demo import DEMO_CAPTIONS
 from wisecrack.data.folders import listing_digest
 from wisecrack.data.sources import PictureSource
+from wisecrack.data.store import LAYOUT
+from wisecrack.datasets.settings import SourceName
 from wisecrack.errors import WisecrackError
 from wisecrack.humor.prompts import Prompt, Style, load_prompt
 from wisecrack.paths import RESOURCES
@@ -15,6 +18,8 @@ SHARED_PROMPTS = (
     *("description", "incongruity", "resolutions", "candidates", "selection"),
     *("trained_captions", "trained_resolutions"),
 )
+
+log = logging.getLogger(__name__)
 
 
 class Study:
@@ -26,7 +31,7 @@ class Study:
         self.datasets = [] if settings.images else list(dict.fromkeys(settings.datasets.use))
         if self.datasets and settings.captions:
             raise WisecrackError("config: captions needs images too, because the data sets bring their own")
-        skip = [Path("results"), settings.cache, settings.datasets.folder]
+        skip = [settings.cache / LAYOUT, *(settings.datasets.folder / name for name in get_args(SourceName))]
         self.pictures = None if self.datasets else PictureSource(settings.images, skip)
         self.listing = self.pictures and listing_digest(self.pictures.find())
         self.captions = settings.captions or (None if settings.images or self.datasets else DEMO_CAPTIONS)
@@ -49,6 +54,7 @@ class Study:
         for name, method in settings.methods.items():
             if method.prompt:
                 self.writer_prompt(name)
+        self._warn_of_unused_prompts()
 
     def prompt(self, role_or_model: str, name: str) -> Prompt:
         model = self.settings.models[self.settings.model_name(role_or_model)]
@@ -67,13 +73,29 @@ class Study:
     def paper_label(self, method: str) -> str | None:
         settings = self.settings.methods[method]
         if settings.kind != "reference" or settings.paper_label:
-            return settings.paper_label
+            return settings.paper_label and settings.paper_label + self._if_unbiased(method)
         if self.captions == DEMO_CAPTIONS:
             return "Reference (model-written)"
         return "Human" if self.settings.human_captions or self.datasets else "Reference"
+
+    def title(self, method: str) -> str:
+        return (self.settings.methods[method].title or method) + self._if_unbiased(method)
 
     def penalised_model(self, methods: list[str]) -> str | None:
         """The model whose penalty words a gallery of these methods marks."""
         return next(
             (self.settings.writer(name) for name in methods if self.settings.is_penalised(name)), None
         )
+
+    def _if_unbiased(self, method: str) -> str:
+        """A row's name must not promise a bias that `beta` has turned off."""
+        is_off = self.settings.methods[method].beta == "default" and not self.settings.beta
+        return " (off: beta is 0)" if is_off else ""
+
+    def _warn_of_unused_prompts(self) -> None:
+        if folder := self.settings.prompts:
+            known = {
+                folder / style / f"{name}.yaml" for style in get_args(Style) for _, name in self._prompts
+            }
+            for path in sorted(set(folder.rglob("*.y*ml")) - known):
+                log.warning("Warning: no step uses %s; a prompt is %s", path, folder / "STYLE" / "NAME.yaml")

@@ -28,7 +28,7 @@ class Summary:
         self._record_spending()
         if captions := self._written("captions/*.parquet") or self._written("images.parquet"):
             print_failures([read_artifact(path) for path in captions])
-        self._repeat("WARNING")
+        self.repeat("WARNING")
         for path in self._written("cost*.csv"):
             print_costs(read_artifact(path), path)
         for path in self._written("table2.parquet"):
@@ -36,7 +36,10 @@ class Summary:
 
     def print_failure(self) -> None:
         self._record_spending()
-        self._repeat("ERROR")
+        self.repeat("ERROR")
+
+    def has_spent(self) -> bool:
+        return file_stamp(ledger_file(self._cache)) != self._ledger_before
 
     def logged(self, level: str) -> list[str]:
         logs = (path.read_text(encoding="utf-8").splitlines() for path in self._written("logs/**/*.log"))
@@ -45,12 +48,12 @@ class Summary:
 
     def _record_spending(self) -> None:
         """No rule can do this: a run that fails has spent money too."""
-        if file_stamp(ledger_file(self._cache)) != self._ledger_before:
+        if self.has_spent():
             from wisecrack.report.costs import write_spending
 
             write_spending(self._cache, self._results / "cost.csv")
 
-    def _repeat(self, level: str) -> None:
+    def repeat(self, level: str) -> None:
         for message in self.logged(level):
             print(f"{level.capitalize()}: {message}", file=sys.stderr)
 

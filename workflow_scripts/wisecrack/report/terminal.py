@@ -33,12 +33,19 @@ def print_table(table: pl.DataFrame) -> None:
     Console(width=None if sys.stdout.isatty() else UNBOUNDED_WIDTH).print(shown)
 
 
+def print_records(table: pl.DataFrame) -> None:
+    """A block for each row, for a table with too many columns to read across."""
+    width = max(map(len, table.columns))
+    for row in table.iter_rows(named=True):
+        print(*(f"{plain(name):<{width}}  {_cell(value)}" for name, value in row.items()), "", sep="\n")
+
+
 def print_scores(table: pl.DataFrame) -> None:
     """Table 2, cut down to what fits a terminal."""
     words = pl.col("mean_words").round(1).cast(pl.String)
     print()
     print_table(table.select("method", *_SCORES, words=words, failed="n_failed").rename(_SCORES))
-    print(f"\n{table['n_images'][0]} pictures. Intervals and models are in results/table2.csv.")
+    print(f"\nScored on {table['n_images'][0]} picture(s). Intervals and models are in results/table2.csv.")
 
 
 def print_costs(costs: pl.DataFrame, path: Path) -> None:

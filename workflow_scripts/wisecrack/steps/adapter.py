@@ -19,16 +19,21 @@ from wisecrack.models.interface import Example, content_of
 from wisecrack.steps.job import Job
 from wisecrack.training.recipe import Recipe
 
+SHAPES_THE_WEIGHTS = ("wisecrack.training.", "wisecrack.models.chat", "wisecrack.models.trees")
+
 
 def run(job: Job, name: str, recipe: Recipe, prompt: Prompt, count: int, answers_per_example: int) -> None:
-    pictures = job.with_pictures(_answers(job))
+    pictures = _answers(job)
     train, dev = (
         training_examples(pictures.filter(split=split), prompt, count, answers_per_example)
         for split in ("train", "dev")
     )
     if not train:
         data = "a reference caption" if "references" in job.inputs else "a resolution"
-        raise WisecrackError(f"{name} has nothing to learn from: no picture in the train split has {data}")
+        raise WisecrackError(
+            f"{name} has nothing to learn from: no picture in the train split has {data}; "
+            "add some, or list only the other methods under table2"
+        )
     penalty = token_weights(job.read("penalty")) if recipe.negative_sampling else {}
 
     adapter = _trained(job.checkpoint("student"), train, dev, recipe, penalty, job.cache)
@@ -42,10 +47,11 @@ def run(job: Job, name: str, recipe: Recipe, prompt: Prompt, count: int, answers
 
 def _answers(job: Job) -> pl.DataFrame:
     if "references" in job.inputs:
-        captions = job.read("references").drop_nulls("caption")
-        return captions.group_by("image_id", maintain_order=True).agg(answers=pl.col("caption"))
+        captions = job.with_pictures(job.read("references").drop_nulls("caption"))
+        pooled = pl.col("caption").unique(maintain_order=True)
+        return captions.group_by("sha256").agg(pl.col("path", "split").first(), answers=pooled)
     resolved = gathered(job.read("resolutions"), answers="resolution").filter(IS_OK)
-    return resolved.join(job.read("descriptions"), "image_id", maintain_order="left")
+    return job.with_pictures(resolved.join(job.read("descriptions"), "image_id", maintain_order="left"))
 
 
 def _trained(
@@ -57,7 +63,9 @@ def _trained(
     cache: Path,
 ) -> Path:
     """The adapter's folder in the cache, named by all that decides its weights and its loss curve."""
-    code = code_digest(name for name in imported_by("wisecrack.training.finetune") if ".training." in name)
+    code = code_digest(
+        name for name in imported_by("wisecrack.training.finetune") if name.startswith(SHAPES_THE_WEIGHTS)
+    )
     examples = [[content_of(example) for example in split] for split in (train, dev)]
     folder = Store(cache, "adapters").path(
         [checkpoint.revision, examples, recipe, sorted(penalty.items()), code]

@@ -18,6 +18,5 @@ def run(job: Job, methods: list[gallery.Shown]) -> None:
         name if name in table.columns else pl.lit(None, pl.String).alias(name) for name in COLUMNS
     )
     job.write(table)
-    # Headed like the tables that people give us, so that a copy of it can serve as corrections.
-    write_csv(table.with_columns(image="image_id"), job.outputs["csv"])
+    write_csv(table, job.outputs["csv"])
     gallery.run(job, methods)

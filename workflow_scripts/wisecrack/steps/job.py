@@ -50,7 +50,7 @@ class Job:
 
     def with_pictures(self, table: pl.DataFrame) -> pl.DataFrame:
         files = self.read("images").select("image_id", "sha256", "path", "split")
-        return table.join(files, "image_id", maintain_order="left")
+        return table.drop("split", "path", strict=False).join(files, "image_id", maintain_order="left")
 
     def checkpoint(self, role: str) -> Checkpoint:
         """The job's model, which its output will credit under `role`."""

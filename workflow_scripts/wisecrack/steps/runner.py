@@ -5,9 +5,11 @@ import importlib
 import json
 import logging
 import os
+import signal
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from wisecrack.errors import WisecrackError
 from wisecrack.progress import job_title
@@ -27,16 +29,10 @@ def run_job(
     _log_to(Path(log_file))
     job_title.set(log_file.partition("logs/")[2].removesuffix(".log"))
 
-    # Only now, because numpy and polars size their thread pools as they load.
-    from pydantic import ConfigDict, validate_call
-
-    from wisecrack.steps.job import Job
-
-    fields = json.loads(description)
-    job = Job(fields["step"], fields["settings"], fields["code"], Path(fields["cache"]), inputs, outputs)
-    step = importlib.import_module(f"wisecrack.steps.{job.step}")
     try:
-        validate_call(config=ConfigDict(arbitrary_types_allowed=True))(step.run)(job, **job.settings)
+        _call_step(json.loads(description), inputs, outputs)
+    except KeyboardInterrupt:
+        os._exit(128 + signal.SIGINT)
     except (WisecrackError, OSError) as error:
         log.error("%s", error)
         sys.exit(1)
@@ -46,6 +42,19 @@ def run_job(
     # The outputs are closed and the log flushes each line. Taking torch down would cost another second.
     sys.stderr.flush()
     os._exit(0)
+
+
+def _call_step(
+    fields: dict[str, Any], inputs: Mapping[str, str | Sequence[str]], outputs: Mapping[str, str]
+) -> None:
+    # Only now, because numpy and polars size their thread pools as they load.
+    from pydantic import ConfigDict, validate_call
+
+    from wisecrack.steps.job import Job
+
+    job = Job(fields["step"], fields["settings"], fields["code"], Path(fields["cache"]), inputs, outputs)
+    step = importlib.import_module(f"wisecrack.steps.{job.step}")
+    validate_call(config=ConfigDict(arbitrary_types_allowed=True))(step.run)(job, **job.settings)
 
 
 def _prepare_process(threads: int) -> None:

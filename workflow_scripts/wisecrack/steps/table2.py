@@ -27,7 +27,7 @@ def run(
         log.warning("with no captions table, these rows are left out: %s", ", ".join(left_out))
     files = job.by_name("captions")
     tables = {method: read_artifact(path) for method, path in files.items()}
-    common = _captioned_by_all(job.pictures("test"), list(tables.values()))
+    common = _captioned_by_all(job.pictures("test"), tables)
     captions = {
         method: common.join(table, "image_id", maintain_order="left")["caption"].to_list()
         for method, table in tables.items()
@@ -69,13 +69,18 @@ def run(
     write_csv(differences, job.outputs["differences"])
 
 
-def _captioned_by_all(pictures: pl.DataFrame, tables: list[pl.DataFrame]) -> pl.DataFrame:
+def _captioned_by_all(pictures: pl.DataFrame, tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
     """Fewer captions score higher, so all methods are judged on one set. Copies of a picture count once."""
-    for table in tables:
-        pictures = pictures.join(table.filter(IS_OK), "image_id", "semi")
+    captioned = {method: table.filter(IS_OK) for method, table in tables.items()}
     common = pictures.sort("image_id").unique("sha256", keep="first", maintain_order=True)
+    for table in captioned.values():
+        common = common.join(table, "image_id", "semi", maintain_order="left")
     if common.height < 2:
-        log.warning("%d test picture(s) have a caption from every method, too few to score", common.height)
+        worst = min(captioned, key=lambda method: captioned[method].height)
+        remedy = f"leave {worst} out of table2" if captioned[worst].height < pictures.height else "add some"
+        log.warning(
+            "%d test picture(s) have every method's caption, too few to score; %s", common.height, remedy
+        )
     if common.height > MAX_CAPTIONS:
         log.warning("SelfCIDEr is of a seeded sample of %d of the %d pictures", MAX_CAPTIONS, common.height)
     return common
