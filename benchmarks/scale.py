@@ -41,6 +41,7 @@ def prepare(folder: Path, pictures: int) -> None:
         "captions": "captions.csv",
         "models": {name: {"source": name} for name in ("smolvlm", "siglip")},
         "penalty": {"source": "built_in"},
+        "table2": ["reference", "trained_ce", "ircot_lb", "ircot_ns"],  # between them, every kind of job
         "cache": "cache",
     }
     (folder / "config.yaml").write_text(yaml.safe_dump(config))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wisecrack.humor.flaws import is_echo, is_refusal
+from wisecrack.humor.flaws import is_echo, is_loop, is_refusal
 from wisecrack.humor.replies import first_line, list_items, prose, whole_sentences
 
 SENTENCES = st.from_regex(r"[A-Z][a-z]{1,8}( [a-z]{1,8}| [1-9]){1,5}[.!?]", fullmatch=True)
@@ -132,3 +132,9 @@ def test_an_echo_is_mostly_the_prompt():
     assert is_echo("it is strange to see a cow on the Moon!", question)
     assert is_echo("It's a moon cow.", question)
     assert not is_echo("A cow on the moon? I only meant to jump over it.", question)
+
+
+def test_a_loop_repeats_a_phrase_or_a_word_past_emphasis():
+    assert is_loop("It is a cow. " * 4)
+    assert is_loop("I should have bought a dress shirt and a tie, tie, tie, tie.")
+    assert not is_loop("No, no, no. The other moon.")

@@ -43,7 +43,8 @@ def is_echo(text: str, question: str) -> bool:
 
 def is_loop(text: str) -> bool:
     runs = _runs(text)
-    return len(set(runs)) < len(runs) / 2
+    stutters = sum(len(set(run)) == 1 for run in runs)
+    return len(set(runs)) < len(runs) / 2 or stutters > 1
 
 
 def _runs(text: str) -> list[tuple[str, ...]]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from wisecrack.humor.asking import Asker
+from wisecrack.humor.flaws import words
 from wisecrack.humor.forms import Choice, Form, Lines, Listing, Statement
 from wisecrack.humor.prompts import Prompt
 from wisecrack.humor.rows import Row, answered, is_ok, picture_of, table_of
@@ -16,6 +17,8 @@ from wisecrack.models.interface import Example
 
 # At 0 the blandest caption wins, and at 1 a plain list of what the picture shows.
 GENERIC_DISCOUNT = 0.6
+# Each word makes the next easier to predict, so without this a caption that rambles wins.
+COST_OF_A_WORD = 0.04
 
 
 def describe(
@@ -86,7 +89,10 @@ def _best_scored(rows: Sequence[Row], model: CachedModel, question: str) -> list
     blind = model.score([Example(None, question, tuple(row["captions"])) for row in usable])
     chosen = [row for row in rows if not is_ok(row)]
     for row, with_picture, without in zip(usable, seen, blind, strict=True):
-        scores = [a - GENERIC_DISCOUNT * b for a, b in zip(with_picture, without, strict=True)]
+        scores = [
+            likely - GENERIC_DISCOUNT * generic - COST_OF_A_WORD * len(words(caption))
+            for caption, likely, generic in zip(row["captions"], with_picture, without, strict=True)
+        ]
         best = scores.index(max(scores))
         chosen.append({**row, "index": best, "caption": row["captions"][best]})
     return chosen
