@@ -55,6 +55,7 @@ def test_the_messy_folder(caption, shared, tmp_path):
     assert listing(folder) == before
 
 
+@pytest.mark.slow
 def test_one_picture_then_again_for_free_then_corrected(caption, tmp_path):
     draw_blocks(tmp_path / "photos/one.png", 1)
     out = tmp_path / "wisecrack-captions"

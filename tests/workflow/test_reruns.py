@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 from drawing import draw_blocks
 from wisecrack.data.artifacts import read_provenance
@@ -84,6 +85,7 @@ def test_deleting_results_repeats_no_model_call_and_no_training(finished, tmp_pa
     assert (finished.folder / TABLE).read_bytes() == table
 
 
+@pytest.mark.slow
 def test_one_more_test_picture_costs_calls_for_it_alone(finished, inputs, tmp_path):
     pictures = shutil.copytree(inputs["images"], tmp_path / "pictures")
     draw_blocks(pictures / "added.png", 999)

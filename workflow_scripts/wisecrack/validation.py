@@ -1,8 +1,18 @@
-"""Turns what a parser or pydantic objects to into one line."""
+"""What the sections of the config share: checked types, and faults put into one line."""
 
 import re
+from pathlib import Path
+from typing import Annotated
 
-from pydantic import ValidationError
+from pydantic import StringConstraints, ValidationError
+
+Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]  # it becomes part of a path
+
+
+def a_folder(path: Path) -> Path:
+    if not path.is_dir():
+        raise ValueError("there is no such folder")
+    return path
 
 
 def first_fault(error: Exception) -> str:

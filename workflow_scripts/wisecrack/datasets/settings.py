@@ -15,16 +15,12 @@ from pydantic import (
     model_validator,
 )
 
+from wisecrack.validation import Name, a_folder
+
 SourceName = Literal["newyorker", "oxford_hic", "senticap", "sarcasm"]
 Split = Literal["train", "dev", "test"]
 
 _OXFORD_HIC = "https://drive.google.com/drive/folders/1BDuUcMeaWrFD8TwgHLhFPkuAwmoHaVNQ"
-
-
-def _a_folder(path: Path) -> Path:
-    if not path.is_dir():
-        raise ValueError("there is no such folder")
-    return path
 
 
 def _on_the_web(address: str) -> str:
@@ -35,7 +31,6 @@ def _on_the_web(address: str) -> str:
 
 Address = Annotated[str, AfterValidator(_on_the_web)]
 Folder = Annotated[Path, AfterValidator(Path.expanduser)]
-Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]  # it becomes part of a path
 Splits = Annotated[tuple[Split, ...], Field(min_length=1)]
 
 
@@ -49,7 +44,7 @@ class Remote(_Section):
 
 
 class Source(_Section):
-    folder: Annotated[Folder, AfterValidator(_a_folder)] | None = None  # filled by the user; only read
+    folder: Annotated[Folder, AfterValidator(a_folder)] | None = None  # filled by the user; only read
 
 
 class HubSource(Source):

@@ -12,7 +12,6 @@ from pydantic import (
     Field,
     PositiveFloat,
     PositiveInt,
-    StringConstraints,
     model_validator,
 )
 
@@ -20,6 +19,7 @@ from wisecrack.datasets.settings import SourceName, Sources
 from wisecrack.hosted.server import Server
 from wisecrack.humor.prompts import Style
 from wisecrack.models.interface import Precision
+from wisecrack.validation import Name, a_folder
 
 ROLES = ("teacher", "resolver", "student")
 MOST_CANDIDATES = 200
@@ -44,12 +44,6 @@ def _a_file(path: Path) -> Path:
     return path
 
 
-def _a_folder(path: Path) -> Path:
-    if not path.is_dir():
-        raise ValueError("this must be a folder")
-    return path
-
-
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
@@ -57,7 +51,6 @@ def _as_list(value: Any) -> Any:
 UserPath = Annotated[Path, Field(strict=True), BeforeValidator(_as_path)]
 Existing = Annotated[UserPath, AfterValidator(_existing)]
 File = Annotated[Existing, AfterValidator(_a_file)]
-Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]  # it becomes part of a file's name
 Share = Annotated[float, Field(ge=0, le=1)]
 Beta = Annotated[float, Field(ge=0, le=100)]
 
@@ -163,7 +156,7 @@ class Settings(Section):
     resolution_pictures: PositiveInt | None
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     language: Name
-    prompts: Annotated[Existing, AfterValidator(_a_folder)] | None
+    prompts: Annotated[UserPath, AfterValidator(a_folder)] | None
     cache: UserPath
     models: dict[Name, ModelSettings]
     teacher: Name
