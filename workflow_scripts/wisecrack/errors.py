@@ -7,3 +7,8 @@ class WisecrackError(Exception):
 
 class PictureError(WisecrackError):
     """One picture cannot be used. In a run this is a failed row, and the run goes on."""
+
+
+def cause_of(error: Exception) -> str:
+    """The first line of a library's message, to go into one of ours."""
+    return str(error).strip().splitlines()[0]

@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow.parquet
 
 from wisecrack.data.atomic import replacing
-from wisecrack.errors import WisecrackError
+from wisecrack.errors import WisecrackError, cause_of
 
 FORMAT_VERSION = 1
 _KEY = "wisecrack"
@@ -48,7 +48,7 @@ def read_artifact(path: Path) -> pl.DataFrame:
             return pl.read_csv(path, glob=False, infer_schema=False)
         return pl.read_parquet(path, glob=False)
     except (OSError, pl.exceptions.PolarsError) as error:
-        raise WisecrackError(f"cannot read {path}: {str(error).splitlines()[0]}") from error
+        raise WisecrackError(f"cannot read {path}: {cause_of(error)}") from error
 
 
 def read_provenance(path: Path) -> Provenance | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wisecrack.data.folders import file_stamp
 from wisecrack.data.store import Store, digest, file_digest
-from wisecrack.errors import WisecrackError
+from wisecrack.errors import WisecrackError, cause_of
 
 # The first of each is the one that a folder must have.
 MODEL_FILES = ("config.json", "*.json", "*.safetensors", "*.model", "*.txt", "*.jinja")
@@ -62,6 +62,7 @@ def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkp
             disable_progress_bars()
         path = snapshot_download(name, revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"])
     except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
-        raise WisecrackError(f"{name} is not a folder, and could not be downloaded: {cause}") from None
+        raise WisecrackError(
+            f"{name} is not a folder, and could not be downloaded: {cause_of(error)}"
+        ) from None
     return Checkpoint(name, Path(path).name, path)

@@ -6,7 +6,7 @@ import numpy as np
 from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoConfig, AutoModelForImageTextToText
 from transformers.utils.logging import disable_progress_bar
 
-from wisecrack.errors import WisecrackError
+from wisecrack.errors import WisecrackError, cause_of
 from wisecrack.models.chat import Chat
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.hardware import best_device, best_dtype
@@ -17,8 +17,7 @@ def read_config(checkpoint: Checkpoint) -> Any:
     try:
         config = AutoConfig.from_pretrained(checkpoint.folder(), trust_remote_code=False)
     except ValueError as error:
-        cause = str(error).strip().splitlines()[0]
-        raise WisecrackError(f"transformers cannot read {checkpoint.name}: {cause}") from None
+        raise WisecrackError(f"transformers cannot read {checkpoint.name}: {cause_of(error)}") from None
     if type(config) not in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING or config.is_encoder_decoder:
         raise WisecrackError(
             f"{checkpoint.name} is a {config.model_type} model, which cannot chat about pictures"

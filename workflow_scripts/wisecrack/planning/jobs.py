@@ -13,6 +13,7 @@ from pydantic_core import to_jsonable_python
 from wisecrack.code_digest import code_digest, imported_by
 from wisecrack.data.folders import file_stamp
 from wisecrack.data.sources import Tracked
+from wisecrack.data.store import file_digest
 from wisecrack.hosted.ledger import ledger_file
 from wisecrack.humor.prompts import Prompt
 from wisecrack.models.checkpoints import stamp
@@ -146,7 +147,7 @@ class Jobs:
     def _page(self, step: str, methods: list[str]) -> str:
         settings = self._settings
         shown = [(name, self._study.title(name), settings.is_penalised(name)) for name in methods]
-        templates = [Tracked.of(path).sha256 for path in sorted((RESOURCES / "gallery").iterdir())]
+        templates = [file_digest(path) for path in sorted((RESOURCES / "gallery").iterdir())]
         return self._job(step, templates, methods=shown)
 
     def _asking(self, step: str, prompt: Prompt, **settings: Any) -> str:

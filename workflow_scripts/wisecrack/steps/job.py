@@ -42,11 +42,12 @@ class Job:
 
     def test_pictures(self) -> pl.DataFrame:
         """With them come the files that cannot be used, which are in no split but count as failures."""
-        if self.pictures("test").is_empty():
+        images = self.read("images")
+        if images.filter(split="test").is_empty():
             raise WisecrackError(
                 "no picture is in the test split; add pictures, or lower the shares in splits"
             )
-        return self.read("images").filter(pl.col("split").fill_null("test") == "test")
+        return images.filter(pl.col("split").fill_null("test") == "test")
 
     def with_pictures(self, table: pl.DataFrame) -> pl.DataFrame:
         files = self.read("images").select("image_id", "sha256", "path", "split")
