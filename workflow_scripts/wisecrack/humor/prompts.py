@@ -18,6 +18,7 @@ from wisecrack.validation import first_fault
 Style = Literal["stepwise", "joint"]
 
 _CHAIN = {"description", "incongruity", "count"}
+_JOKE = {"caption", "description", "incongruity", "resolution"}
 # What each step knows when it asks. Any other prompt is asked of the picture alone.
 VARIABLES: dict[tuple[Style, str], set[str]] = {
     ("stepwise", "incongruity"): {"description"},
@@ -29,6 +30,8 @@ VARIABLES: dict[tuple[Style, str], set[str]] = {
     ("joint", "trained_resolutions"): _CHAIN,
     ("joint", "candidates"): _CHAIN | {"resolutions"},
     ("joint", "selection"): {"captions"},
+    ("stepwise", "offensiveness"): _JOKE,
+    ("joint", "offensiveness"): _JOKE,
 }
 
 _JINJA = SandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)

@@ -1,0 +1,1 @@
+"""What a crowd finds funny, learned from its ratings."""

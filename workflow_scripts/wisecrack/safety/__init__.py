@@ -1,0 +1,1 @@
+"""How offensive a caption is, and the screen that holds such captions back."""

@@ -1,0 +1,1 @@
+"""Sarcastic captions: the EGRM paper (Ruan et al., 2022) and its baselines."""

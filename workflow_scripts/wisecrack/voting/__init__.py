@@ -1,0 +1,1 @@
+"""Blind votes and ratings by people, and the tables made from them."""
