@@ -1,13 +1,14 @@
 """The settings of one fine-tuning run. Imports no torch, so that planning a run stays quick."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from wisecrack.models.interface import Precision
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """AdamW on LoRA adapters, with a linear warm-up and then a cosine decay to zero."""
+    """AdamW, with a linear warm-up and then a cosine decay to zero."""
 
     epochs: float
     learning_rate: float
@@ -20,3 +21,4 @@ class Recipe:
     position_width: float | None = None  # alpha of the position-conditioned loss
     negative_sampling: float = 0  # alpha of Equation 1
     spare_gold: bool = False  # leave the gold token out of Equation 1's sum
+    tune: Literal["lora", "full"] = "lora"
