@@ -1,0 +1,50 @@
+"""Loads the small models that judge a text or a picture, and never write one."""
+
+from typing import Any
+
+import transformers
+from transformers.utils.logging import disable_progress_bar
+
+from wisecrack.errors import WisecrackError, cause_of
+from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.hardware import avoid_cudnn_attention, best_device, best_dtype
+from wisecrack.models.interface import Precision
+from wisecrack.models.packed_linear import pack_linear_layers
+
+
+def load_judge(checkpoint: Checkpoint, auto_class: str, kind: str, precision: Precision) -> Any:
+    """The model, for inference only. `kind` says what `auto_class` loads, as in "a text classifier"."""
+    disable_progress_bar()
+    avoid_cudnn_attention()
+    device = best_device()
+    try:
+        model, report = getattr(transformers, auto_class).from_pretrained(
+            checkpoint.folder(),
+            dtype=best_dtype(device, precision),
+            device_map=device,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except ValueError as error:
+        raise WisecrackError(f"{checkpoint.name} is not {kind}: {cause_of(error)}") from None
+    # transformers fills these with random numbers, and the scores would look no different.
+    if missing := report["missing_keys"]:
+        raise WisecrackError(f"{checkpoint.name} is not {kind}: it has no weights for {min(missing)}")
+    pack_linear_layers(model.requires_grad_(False))
+    return model
+
+
+def load_tokenizer(checkpoint: Checkpoint, config: Any) -> Any:
+    """It knows how much the model can read, and takes a "</s>" or "[MASK]" in a text as mere text."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        checkpoint.folder(), trust_remote_code=False, split_special_tokens=True
+    )
+    if positions := getattr(config, "max_position_embeddings", None):
+        # Not every tokenizer's files state a limit, and RoBERTa leaves its first two positions unused.
+        tokenizer.model_max_length = min(tokenizer.model_max_length, positions - 2)
+    return tokenizer
+
+
+def batch_tokens(model: Any) -> int:
+    """A CPU is at full speed with few tokens, and a larger batch would only hold more padding."""
+    return 512 if model.device.type == "cpu" else 16_384
