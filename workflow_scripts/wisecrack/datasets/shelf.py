@@ -1,16 +1,18 @@
 """One source's files: in the folder that the user filled, or else downloaded once."""
 
+import re
 import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 
 from wisecrack.data.atomic import replacing
+from wisecrack.data.store import Store
 from wisecrack.datasets.drive import file_address
 from wisecrack.datasets.settings import Remote, Sources
 from wisecrack.datasets.transfer import Downloader, Expected, GoneError, TransferError
@@ -82,10 +84,32 @@ class Shelf:
         return target
 
 
+def open_shelf(name: str, sources: Sources) -> AbstractContextManager[Shelf]:
+    return _open(name, sources, sources.folder.absolute() / name, getattr(sources, name).folder)
+
+
+def local_file(source: str, cache: Path, most_bytes: int, check: Callable[[Path], object]) -> Path:
+    """A path stays as it is, and an address is downloaded into the cache, once."""
+    if not is_address(source):
+        return Path(source).expanduser().absolute()
+    downloads = Store(cache.absolute(), "downloads").path(source)
+    with _open("downloads", Sources(), downloads, None) as shelf:
+        return shelf.download(downloads / file_name(source), Remote(address=source), check, most_bytes)
+
+
+def is_address(source: str) -> bool:
+    return source.startswith(("http://", "https://"))
+
+
+def file_name(address: str) -> str:
+    """What follows a `#` names the file, for an address that does not, such as Google Drive's."""
+    location, _, named = address.partition("#")
+    name = PurePosixPath(named or location.partition("?")[0]).name
+    return re.sub(r"^\.|[^\w.-]", "_", name[-100:], flags=re.ASCII) or "download"
+
+
 @contextmanager
-def open_shelf(name: str, sources: Sources) -> Iterator[Shelf]:
-    downloads = sources.folder.absolute() / name
-    filled: Path | None = getattr(sources, name).folder
+def _open(name: str, sources: Sources, downloads: Path, filled: Path | None) -> Iterator[Shelf]:
     downloads.mkdir(parents=True, exist_ok=True)
     # Runs that share the folder would otherwise append to the same half-finished file.
     with FileLock(downloads / ".lock"), closing(Downloader(sources)) as downloader:

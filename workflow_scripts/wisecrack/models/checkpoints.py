@@ -1,4 +1,4 @@
-"""Finds a model's files, on the hub or in a folder, and pins down which version they are."""
+"""Finds a model's files, on the hub or on this machine, and pins down which version they are."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,47 +10,65 @@ from wisecrack.errors import WisecrackError, cause_of
 # The first of each is the one that a folder must have.
 MODEL_FILES = ("config.json", "*.json", "*.safetensors", "*.model", "*.txt", "*.jinja")
 TOKENIZER_FILES = ("tokenizer.json",)
+PICKLED_WEIGHTS = "pytorch_model*.bin"  # never taken from the hub
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    name: str  # the hub's id, or the folder's own name: fit for a table that will be shared
-    revision: str  # the hub's commit, or a digest of the folder's files
+    name: str  # the hub's id, or the folder's or file's own name: fit for a table that will be shared
+    revision: str  # the hub's commit, or a digest of the files
     path: str
 
     def folder(self) -> Path:
-        if not Path(self.path).is_dir():
+        if not self._place().is_dir():
+            raise WisecrackError(f"{self.name} is a single file, where a folder with config.json is needed")
+        return Path(self.path)
+
+    def file(self) -> Path:
+        if not self._place().is_file():
+            raise WisecrackError(f"{self.name} is a folder, where a single file of weights is needed")
+        return Path(self.path)
+
+    def _place(self) -> Path:
+        if not Path(self.path).exists():
             raise WisecrackError(
                 f"{self.name} is gone from {self.path}; delete results/checkpoints and run again"
             )
         return Path(self.path)
 
 
-def stamp(folder: Path) -> str:
-    """Changes whenever a model's files do, without reading them."""
-    return digest([(str(file), file_stamp(file)) for file in _files(folder, MODEL_FILES)])
+def stamp(path: Path) -> str:
+    """Changes whenever a model's folder or a single file does, without reading it."""
+    return digest([(str(file), file_stamp(file)) for file in _files(path, MODEL_FILES)])
 
 
 def find_checkpoint(
     source: str, revision: str | None, cache: Path, files: tuple[str, ...] = MODEL_FILES
 ) -> Checkpoint:
-    folder = Path(source).expanduser()
-    found = _local(folder.resolve(), files, cache) if folder.is_dir() else _download(source, revision, files)
+    path = Path(source).expanduser()
+    if path.is_file() and files == MODEL_FILES:
+        return _local(path.absolute(), files, cache)  # not resolved: a link's target may lack the suffix
+    found = _local(path.resolve(), files, cache) if path.is_dir() else _download(source, revision, files)
     if not Path(found.path, files[0]).is_file():
         raise WisecrackError(f"{source} has no {files[0]}")
     return found
 
 
-def _files(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
-    return sorted({file for pattern in patterns for file in folder.glob(pattern)})
+def _files(path: Path, patterns: tuple[str, ...]) -> list[Path]:
+    if path.is_file():
+        return [path]
+    # transformers reads pickled weights only where there are no others.
+    if patterns == MODEL_FILES and not any(path.glob("*.safetensors")):
+        patterns += (PICKLED_WEIGHTS,)
+    return sorted({file for pattern in patterns for file in path.glob(pattern)})
 
 
-def _local(folder: Path, files: tuple[str, ...], cache: Path) -> Checkpoint:
-    digests, key = Store(cache, "checkpoints"), [stamp(folder), files]
+def _local(path: Path, files: tuple[str, ...], cache: Path) -> Checkpoint:
+    digests, key = Store(cache, "checkpoints"), [stamp(path), files]
     if (revision := digests.read_json(key)) is None:
-        revision = digest({file.name: file_digest(file) for file in _files(folder, files)})
+        revision = digest({file.name: file_digest(file) for file in _files(path, files)})
         digests.write_json(key, revision)
-    return Checkpoint(folder.name, revision, str(folder))
+    return Checkpoint(path.name, revision, str(path))
 
 
 def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkpoint:

@@ -2,6 +2,7 @@ from dataclasses import asdict
 
 import polars as pl
 
+from wisecrack.datasets.archives import local_model
 from wisecrack.hosted.server import Server
 from wisecrack.models.checkpoints import TOKENIZER_FILES, Checkpoint, find_checkpoint
 from wisecrack.models.interface import Precision
@@ -22,7 +23,7 @@ def run(
         folder = find_checkpoint(tokenizer, None, job.cache, TOKENIZER_FILES).path if tokenizer else ""
         checkpoint = Checkpoint(source, revision or "hosted", folder)
     else:
-        checkpoint = find_checkpoint(source, revision, job.cache)
+        checkpoint = find_checkpoint(local_model(source, job.cache), revision, job.cache)
     use = {
         "precision": precision,
         "server": server and server.model_dump_json(),

@@ -1,0 +1,108 @@
+"""Models that come as an archive or as one file of weights, from an address or from this machine."""
+
+import lzma
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock
+
+from wisecrack.data.store import Store, file_digest
+from wisecrack.datasets.shelf import file_name, is_address, local_file
+from wisecrack.datasets.transfer import GoneError
+from wisecrack.errors import WisecrackError
+from wisecrack.validation import first_fault
+
+# Told apart by name, since a file that torch saved is a zip archive too.
+WEIGHTS = (".pt", ".pth", ".bin", ".safetensors")
+MOST_BYTES = 30_000_000_000  # A model of 13 billion weights in 16 bits fits.
+MOST_FILES = 10_000
+
+_NO_ARCHIVE = f"neither a zip or tar archive, nor named like weights ({', '.join(WEIGHTS)})"
+# zipfile raises RuntimeError for a password and for a method that it does not know.
+_FAULTS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+
+
+def local_model(source: str, cache: Path) -> str:
+    """The folder or weights file that `source` leads to. A folder or a hub id comes back as it is."""
+    if not is_address(source) and not Path(source).expanduser().is_file():
+        return source
+    if (file_name(source) if is_address(source) else source).endswith(WEIGHTS):
+        return str(local_file(source, cache, MOST_BYTES, lambda path: None))
+    unpacked = _unpacked(local_file(source, cache, MOST_BYTES, _check_archive), cache)
+    return str(_model_folder(unpacked, source))
+
+
+def _check_archive(path: Path) -> None:
+    if not tarfile.is_tarfile(path) and not zipfile.is_zipfile(path):
+        raise GoneError(_NO_ARCHIVE)
+
+
+def _unpacked(archive: Path, cache: Path) -> Path:
+    """Unpacked once for each content, and whole or not at all."""
+    home = Store(cache.absolute(), "unpacked").path(file_digest(archive))
+    # A flat archive's model takes this folder's name.
+    folder, draft = home / file_name(archive.name), home / ".draft"
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(home / ".lock"):
+        if not folder.is_dir():
+            shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
+            try:
+                _check_archive(archive)
+                _unpack(archive, draft)
+                draft.rename(folder)
+            except (GoneError, *_FAULTS) as error:
+                raise WisecrackError(
+                    f"cannot unpack {archive} ({first_fault(error)}); delete or replace it"
+                ) from error
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+    return folder
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    """Only plain files come out, so there is never a link to follow out of `folder`."""
+    folder.mkdir()
+    total = 0
+    for count, (name, size, packed) in enumerate(_files_in(archive), 1):
+        total += size  # neither library reads past the size that is declared
+        if total > MOST_BYTES or count > MOST_FILES:
+            raise GoneError(f"more than {MOST_BYTES:,} bytes or {MOST_FILES:,} files")
+        target = (folder / name).resolve()
+        if not target.is_relative_to(folder.resolve()):
+            raise GoneError(f"{name!r} would land outside its folder")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with closing(packed), target.open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+
+
+def _files_in(archive: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
+    # Tar first: one that ends with torch's weights also passes for a zip archive.
+    if tarfile.is_tarfile(archive):
+        with tarfile.open(archive) as tar:
+            for member in tar:
+                if member.isfile() and (packed := tar.extractfile(member)):
+                    yield member.name, member.size, packed
+            while tar.fileobj.read(2**20):  # gzip's checksum comes after the last file
+                pass
+    else:
+        with zipfile.ZipFile(archive) as files:
+            yield from ((m.filename, m.file_size, files.open(m)) for m in files.infolist() if not m.is_dir())
+
+
+def _model_folder(unpacked: Path, source: str) -> Path:
+    """The outermost model: those inside it are snapshots from its training."""
+    folders = {config.parent for config in unpacked.rglob("config.json")}
+    outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
+    if not outermost:
+        raise WisecrackError(
+            f"{source} holds no config.json; if it is a file of weights, name it so, as in ADDRESS#model.pt"
+        )
+    if len(outermost) > 1:
+        raise WisecrackError(f"{source} holds several models; set source to one of the folders in {unpacked}")
+    return outermost[0]
