@@ -18,6 +18,7 @@ class Voting(BaseModel):
     @field_validator("folder")
     @classmethod
     def _outside_results(cls, folder: Path) -> Path:
+        folder = folder.expanduser()
         if folder.resolve().is_relative_to(Path("results").resolve()):
             raise ValueError("votes must be kept outside results/, which is safe to delete")
         return folder

@@ -1,0 +1,24 @@
+"""What the steps of Tables 3 and 4 share."""
+
+from pathlib import Path
+
+import polars as pl
+
+from wisecrack.data.artifacts import read_artifact
+from wisecrack.data.tables import write_csv
+from wisecrack.steps.job import Job, models_of
+from wisecrack.voting.tables import choice_table
+from wisecrack.voting.tasks import Task
+
+
+def write_choices(
+    job: Job, task: Task, folder: Path, labels: list[tuple[str, str | None]], pictures: int | None, seed: int
+) -> None:
+    files = job.by_name("captions")
+    captions = {method: read_artifact(files[method]) for method, _ in labels}
+    table = choice_table(task, folder, job.read("images"), captions, pictures, seed)
+    table.insert_column(1, pl.Series("paper_label", [label for _, label in labels], pl.String))
+    for method in captions:
+        job.models |= {f"{method}.{role}": model for role, model in models_of(files[method]).items()}
+    job.write(table)
+    write_csv(table, job.outputs["csv"])

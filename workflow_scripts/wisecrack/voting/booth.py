@@ -1,0 +1,83 @@
+"""What one rater sees and does. Every value returned here goes to their browser."""
+
+import base64
+import functools
+import random
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from wisecrack.data.store import digest
+from wisecrack.errors import PictureError, WisecrackError
+from wisecrack.voting.ballots import Answer, Ballot, Vote, standing
+from wisecrack.voting.box import Box
+from wisecrack.voting.questions import Question, preview
+from wisecrack.voting.tasks import WORDING, Task
+
+_recent_preview = functools.lru_cache(maxsize=256)(preview)
+
+
+class StaleBallotError(WisecrackError):
+    def __init__(self) -> None:
+        super().__init__("the study has changed since this page was opened; please reload it")
+
+
+class Booth:
+    def __init__(self, questions: Mapping[Task, Sequence[Question]], box: Box, seed: int, code: str) -> None:
+        self._questions, self._box, self._seed = questions, box, seed
+        # Whoever knows a code can vote under it, so the box holds only a digest.
+        self._rater = f"page-{digest(code)[:12]}"
+
+    def tasks(self) -> list[dict[str, Any]]:
+        """Each task on offer, and which of its questions have been answered."""
+        return [
+            {"name": task, **WORDING[task]._asdict(), "answered": self._answered(task)}
+            for task in self._questions
+        ]
+
+    def question(self, task: Task, place: int) -> dict[str, Any]:
+        """With the rater's earlier answer, or the ratings of it that still hold."""
+        question, ballot = self._at(task, place)
+        try:
+            jpeg = _recent_preview(question.path, ballot.picture)
+        except PictureError as error:
+            raise PictureError(f"this picture cannot be shown ({error}); please skip it") from error
+        latest = standing(self._box.votes(task, self._rater))
+        earlier = [vote for subject in ballot.subjects for vote in latest.get(subject, [])]
+        scores = {
+            caption: vote.scores.get(caption)
+            for subject in ballot.subjects
+            for vote in latest.get(subject, [])
+            for caption in subject.captions
+        }
+        chosen = {vote.chosen for vote in earlier}
+        return {
+            "ballot": ballot.id,
+            "picture": f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
+            "captions": [
+                {"text": caption, "chosen": caption in chosen, "scores": scores.get(caption)}
+                for caption in ballot.captions
+            ],
+            "reason": earlier[0].answer.reason if earlier else "",
+        }
+
+    def cast(self, task: Task, place: int, ballot_id: str, answer: Answer) -> None:
+        _, ballot = self._at(task, place)
+        # The server may have started again, with other captions or another seed, under an open page.
+        if ballot.id != ballot_id:
+            raise StaleBallotError
+        self._box.add(Vote(self._rater, ballot, answer))
+
+    def _answered(self, task: Task) -> list[bool]:
+        latest = standing(self._box.votes(task, self._rater))
+        return [latest.keys() >= set(question.ballot.subjects) for question in self._in_order(task)]
+
+    def _at(self, task: Task, place: int) -> tuple[Question, Ballot]:
+        if place >= len(self._questions.get(task, ())):
+            raise StaleBallotError
+        question = self._in_order(task)[place]
+        return question, question.ballot.shuffled(self._seed, self._rater)
+
+    def _in_order(self, task: Task) -> list[Question]:
+        """Raters who stop early then leave different pictures unseen."""
+        questions = self._questions[task]
+        return random.Random(digest([self._seed, self._rater, task])).sample(questions, len(questions))

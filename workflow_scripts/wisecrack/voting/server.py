@@ -1,0 +1,93 @@
+"""The rating pages over HTTP."""
+
+import logging
+import re
+import socket
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import jinja2
+import uvicorn
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from wisecrack.errors import WisecrackError
+from wisecrack.paths import RESOURCES
+from wisecrack.validation import first_fault
+from wisecrack.voting import tasks
+from wisecrack.voting.ballots import Answer
+from wisecrack.voting.booth import Booth, StaleBallotError
+from wisecrack.voting.box import Box, BoxError
+from wisecrack.voting.guard import Guard, refusal
+from wisecrack.voting.questions import Question
+
+log = logging.getLogger(__name__)
+
+PARTS = RESOURCES / "voting"
+FILES = [RESOURCES / "gallery" / "page.css", PARTS / "vote.css", PARTS / "vote.js", PARTS / "ballot.js"]
+_CODE = re.compile(r"[a-z0-9]{12}")
+
+
+def build_app(
+    questions: Mapping[tasks.Task, Sequence[Question]], box: Box, seed: int, secret: str | None
+) -> Starlette:
+    template = jinja2.Template((PARTS / "page.html.j2").read_text(encoding="utf-8"), autoescape=True)
+    page = template.render(tasks=tasks)
+
+    def booth(request: Request) -> Booth:
+        # Another site's page cannot add a header without leave, which is never given.
+        code = request.headers.get("rater", "")
+        if not _CODE.fullmatch(code):
+            raise WisecrackError("a rater's code has 12 letters and digits")
+        return Booth(questions, box, seed, code)
+
+    def list_tasks(request: Request) -> Response:
+        return JSONResponse(booth(request).tasks())
+
+    def show(request: Request) -> Response:
+        return JSONResponse(booth(request).question(**request.path_params))
+
+    async def cast(request: Request) -> Response:
+        answer = Answer.model_validate_json(await request.body())
+        await run_in_threadpool(booth(request).cast, **request.path_params, answer=answer)
+        return JSONResponse({"stored": True})
+
+    return Starlette(
+        routes=[
+            Route("/", lambda _: HTMLResponse(page)),
+            *map(_file_route, FILES),
+            Route("/api/tasks", list_tasks),
+            Route("/api/{task}/{place:int}", show),
+            Route("/api/{task}/{place:int}/{ballot_id}", cast, methods=["POST"]),
+        ],
+        middleware=[Middleware(Guard, secret)],
+        exception_handlers={WisecrackError: _explain, ValidationError: _explain},
+    )
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise WisecrackError(f"cannot listen on {host}, port {port}: {error.strerror}") from error
+
+
+def serve(app: Starlette, listener: socket.socket) -> None:
+    config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False, ws="none")
+    uvicorn.Server(config).run([listener])
+
+
+def _file_route(path: Path) -> Route:
+    return Route(f"/{path.name}", lambda _: FileResponse(path))
+
+
+def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, BoxError):
+        log.error("Error: %s", error)
+        return refusal(503, "the study cannot use its storage; please tell whoever runs it")
+    return refusal(409 if isinstance(error, StaleBallotError) else 422, first_fault(error))
