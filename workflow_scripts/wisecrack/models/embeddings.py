@@ -1,5 +1,6 @@
 """Pictures and captions in one space, from SigLIP or CLIP. Each is embedded once and then cached."""
 
+import json
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,12 @@ class Embedder:
     def __init__(self, checkpoint: Checkpoint, cache: Path) -> None:
         self._checkpoint = checkpoint
         self._store = Store(cache, "embeddings")
+
+    @cached_property
+    def is_clip(self) -> bool:
+        """Only then is a cosine on the scale of CLIPScore."""
+        config = json.loads((self._checkpoint.folder() / "config.json").read_bytes())
+        return bool(config.get("model_type") == "clip")
 
     def pictures(self, pictures: Sequence[Picture]) -> np.ndarray:
         return self._cached(pictures, [f"picture {picture.sha256}" for picture in pictures], self._see)
@@ -52,26 +59,27 @@ class Embedder:
 
     def _read(self, captions: list[str]) -> Any:
         model, processor = self._loaded
-        # SigLIP reads the last position, so it works only on text padded as it was in training.
-        length = model.config.text_config.max_position_embeddings
         inputs = processor.tokenizer(
-            captions, padding="max_length", truncation=True, max_length=length, return_tensors="pt"
+            captions,
+            # SigLIP reads the last position, so it works only on text padded as it was in training.
+            # CLIP reads the first end token and sees nothing after it, so a caption must not hold one.
+            padding="longest" if self.is_clip else "max_length",
+            split_special_tokens=self.is_clip,
+            truncation=True,
+            max_length=model.config.text_config.max_position_embeddings,
+            return_tensors="pt",
         )
         return model.get_text_features(input_ids=inputs["input_ids"].to(model.device))
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoModel, AutoProcessor
-        from transformers.utils.logging import disable_progress_bar
+        from transformers import AutoProcessor
 
-        from wisecrack.models.hardware import best_device
+        from wisecrack.models.judges import load_judge
 
-        disable_progress_bar()
-        folder = self._checkpoint.folder()
+        checkpoint = self._checkpoint
         # float32, so that a metric does not depend on the machine.
-        model = AutoModel.from_pretrained(folder, dtype="float32", device_map=best_device())
+        model = load_judge(checkpoint, "AutoModel", "a SigLIP or CLIP model", "float32")
         if not hasattr(model, "get_text_features"):
-            raise WisecrackError(
-                f"grounding needs a SigLIP or CLIP model, and {self._checkpoint.name} is neither"
-            )
-        return model.requires_grad_(False), AutoProcessor.from_pretrained(folder)
+            raise WisecrackError(f"{checkpoint.name} is not a SigLIP or CLIP model")
+        return model, AutoProcessor.from_pretrained(checkpoint.folder())
