@@ -37,8 +37,10 @@ class Lexicon:
     def tagged(self, text: str) -> list[tuple[str, str]]:
         """Each match of `TOKEN`, with its Penn tag."""
         tokens = TOKEN.findall(text)
-        tags = self._tagger.tag([token.replace("\u2019", "'") for token in tokens])
-        return [(token, tag) for token, (_, tag) in zip(tokens, tags, strict=True)]
+        return list(zip(tokens, self.tags(tokens), strict=True))
+
+    def tags(self, tokens: Sequence[str]) -> list[str]:
+        return [tag for _, tag in self._tagger.tag([token.replace("\u2019", "'") for token in tokens])]
 
     def content_words(self, text: str) -> list[str]:
         """The nouns, verbs, adjectives and adverbs that are not stop words, in lower case and in order."""

@@ -39,7 +39,7 @@ def from_conda_forge(scratch: Path) -> Path:
     options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
     result = subprocess.run(
         [installer, "create", *options, "--prefix", prefix, "nltk_data"],
-        env=os.environ | {"CONDA_PKGS_DIRS": caches, "CONDA_REGISTER_ENVS": "false"},
+        env=os.environ | {"CONDA_PKGS_DIRS": caches},
         stdout=subprocess.DEVNULL,
         check=False,
     )
