@@ -37,6 +37,7 @@ function action(perform) {
       await perform();
     } catch ({ message }) {
       byId("problem").textContent = `${message[0].toUpperCase()}${message.slice(1)}.`;
+      byId("problem").scrollIntoView({ block: "nearest" });
     }
     isBusy = false;
   };

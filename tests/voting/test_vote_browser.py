@@ -130,5 +130,6 @@ def test_a_rater_on_a_phone_goes_back_resumes_and_is_told_of_a_lost_server(arriv
 
     laptop.keyboard.type("1\n")
     expect(laptop.get_by_role("alert")).to_contain_text("Not saved")
+    expect(laptop.get_by_role("alert")).to_be_in_viewport()
     expect(laptop.get_by_role("radio").first).to_be_checked()
     assert_row(poll.table(4)["ircot_ns_lb"], votes=1, n_votes=1)

@@ -42,14 +42,11 @@ class Booth:
         except PictureError as error:
             raise PictureError(f"this picture cannot be shown ({error}); please skip it") from error
         latest = standing(self._box.votes(task, self._rater))
-        earlier = [vote for subject in ballot.subjects for vote in latest.get(subject, [])]
+        earlier = {subject: latest[subject][0] for subject in ballot.subjects if subject in latest}
         scores = {
-            caption: vote.scores.get(caption)
-            for subject in ballot.subjects
-            for vote in latest.get(subject, [])
-            for caption in subject.captions
+            text: vote.scores.get(text) for subject, vote in earlier.items() for text in subject.captions
         }
-        chosen = {vote.chosen for vote in earlier}
+        chosen = {vote.chosen for vote in earlier.values()}
         return {
             "ballot": ballot.id,
             "picture": f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
@@ -57,7 +54,7 @@ class Booth:
                 {"text": caption, "chosen": caption in chosen, "scores": scores.get(caption)}
                 for caption in ballot.captions
             ],
-            "reason": earlier[0].answer.reason if earlier else "",
+            "reason": next((vote.answer.reason for vote in earlier.values()), ""),
         }
 
     def cast(self, task: Task, place: int, ballot_id: str, answer: Answer) -> None:

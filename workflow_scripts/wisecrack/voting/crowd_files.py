@@ -111,7 +111,7 @@ def _instructions(tasks: Sequence[Task]) -> str:
 def _vote(row: Mapping[str, Any], ballots: Mapping[str, Ballot]) -> Vote:
     ballot, reason = ballots.get(row["question"]), row["reason"] or ""
     if ballot is None:
-        raise WisecrackError(f"the question {row['question']!r} was not exported from this study")
+        raise WisecrackError(f"the question {row['question'] or ''!r} was not exported from this study")
     if not row["rater"]:
         raise WisecrackError("the answer has no rater")
     if len(reason) > LONGEST_REASON:

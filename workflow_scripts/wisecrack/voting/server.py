@@ -4,6 +4,7 @@ import logging
 import re
 import socket
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import jinja2
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
@@ -66,7 +67,7 @@ def build_app(
             Route("/api/{task}/{place:int}/{ballot_id}", cast, methods=["POST"]),
         ],
         middleware=[Middleware(Guard, secret)],
-        exception_handlers={WisecrackError: _explain, ValidationError: _explain},
+        exception_handlers=dict.fromkeys((WisecrackError, ValidationError, ClientDisconnect), _explain),
     )
 
 
@@ -79,7 +80,8 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(app: Starlette, listener: socket.socket) -> None:
     config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False, ws="none")
-    uvicorn.Server(config).run([listener])
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
 
 
 def _file_route(path: Path) -> Route:

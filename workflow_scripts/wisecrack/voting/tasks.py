@@ -12,7 +12,7 @@ class Wording(NamedTuple):
 
 
 NOTICE = (
-    "You will see pictures with captions that try to be funny or sarcastic. Nobody may have checked them, "
+    "You will see pictures with captions that try to be funny or sarcastic. They may be unchecked, "
     "and some may be rude, offensive or upsetting. You can skip any picture, and stop at any time."
 )
 WORDING: dict[Task, Wording] = {
