@@ -112,7 +112,7 @@ def make_detr(folder, sees="boat", confidence=0.95):
     model.class_labels_classifier.bias[:] = torch.tensor(chances).log()
     model.class_labels_classifier.weight *= 0.1
     model.save_pretrained(folder)
-    tf.DetrImageProcessor().save_pretrained(folder)
+    tf.DetrImageProcessor(size={"shortest_edge": 64, "longest_edge": 1333}).save_pretrained(folder)
     return folder
 
 

@@ -10,20 +10,15 @@ from wisecrack.models.judges import load_judge
 # These two share one probability among the classes and "no object", and are sure of whatever is there.
 CONFIDENCES = {"detr": 0.9, "yolos": 0.9}
 OTHERS_CONFIDENCE = 0.5
-# The smallest size that DETR was trained on, with about a third of the pixels of its usual one.
-DETR_SIZE = {"shortest_edge": 480, "longest_edge": 800}
 UNUSED_CLASS = "N/A"
 
 
 class Detector:
     def __init__(self, checkpoint: Checkpoint, precision: Precision) -> None:
         self._model = load_judge(checkpoint, "AutoModelForObjectDetection", "an object detector", precision)
-        model_type = self._model.config.model_type
-        self._confidence = CONFIDENCES.get(model_type, OTHERS_CONFIDENCE)
-        size = {"size": DETR_SIZE} if model_type == "detr" else {}
-        self._processor = AutoImageProcessor.from_pretrained(
-            checkpoint.folder(), trust_remote_code=False, **size
-        )
+        self._confidence = CONFIDENCES.get(self._model.config.model_type, OTHERS_CONFIDENCE)
+        # At the model's own size: on smaller pictures DETR loses objects and finds others.
+        self._processor = AutoImageProcessor.from_pretrained(checkpoint.folder(), trust_remote_code=False)
 
     def objects(self, picture: Image.Image) -> list[tuple[str, float]]:
         """The class and confidence of each."""
