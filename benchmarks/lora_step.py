@@ -37,7 +37,7 @@ from wisecrack.models.interface import Example
 from wisecrack.models.network import Network
 from wisecrack.training.adapters import LANGUAGE_PROJECTIONS
 from wisecrack.training.recipe import Recipe
-from wisecrack.training.trainer import TreeTrainer
+from wisecrack.training.trainer import Trainer
 
 ANSWER_TOKENS = 400
 BATCH, WARM_STEPS, TIMED_STEPS = (24, 2, 4) if ON_GPU else (4, 1, 3)
@@ -55,11 +55,15 @@ class Stopwatch(tf.TrainerCallback):
         control.should_training_stop = len(self.ends) == WARM_STEPS + TIMED_STEPS
 
 
+def rate(step_ends: list[float]) -> float:
+    return BATCH * TIMED_STEPS / (step_ends[-1] - step_ends[WARM_STEPS - 1])
+
+
 def samples_per_second(trainer: tf.Trainer) -> float:
     trainer.remove_callback(tf.PrinterCallback)
     trainer.add_callback(stopwatch := Stopwatch())
     trainer.train()
-    return BATCH * TIMED_STEPS / (stopwatch.ends[-1] - stopwatch.ends[WARM_STEPS - 1])
+    return rate(stopwatch.ends)
 
 
 def random_examples(folder: Path, shape: Shape) -> list[Example]:
@@ -72,9 +76,12 @@ def random_examples(folder: Path, shape: Shape) -> list[Example]:
 
 def ours(folder: Path, shape: Shape) -> float:
     network = Network(random_model(shape), random_chat(folder, shape))
-    return samples_per_second(
-        TreeTrainer(network, random_examples(folder, shape), [], RECIPE, PENALTY, folder)
-    )
+    examples, ends = random_examples(folder, shape), []
+    trainer = Trainer(network, examples, [], RECIPE, PENALTY)
+    for start in range(0, len(examples), BATCH):
+        trainer.step(examples[start : start + BATCH])
+        ends.append(now())
+    return rate(ends)
 
 
 def peer(folder: Path, shape: Shape, liger: bool, micro_batch: int) -> float:

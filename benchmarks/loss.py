@@ -64,7 +64,7 @@ def compare(vocabulary: int) -> None:
 
     def ours() -> Tensor:
         answers, gold = states[:, -ANSWER_TOKENS:].flatten(0, 1), labels[:, -ANSWER_TOKENS:].flatten()
-        return backward(objective(answers, gold, positions)[0] / len(positions))
+        return backward(objective(answers, head, gold, positions)[0] / len(positions))
 
     peer_seconds, peer_bytes, peer_loss, peer_gradient = measure(peer, states)
     seconds, peak_bytes, loss, gradient = measure(ours, states)

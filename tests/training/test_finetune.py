@@ -1,7 +1,11 @@
 import json
+import resource
+import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -11,15 +15,17 @@ from transformers import AutoModelForImageTextToText
 from transformers.models.llama.modeling_llama import LlamaMLP
 
 from wisecrack.errors import WisecrackError
+from wisecrack.models.backends import load_backend
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.models.interface import Example, Request, Sampling
 from wisecrack.models.local import LocalModel
 from wisecrack.models.network import Network
 from wisecrack.models.trees import Forest
-from wisecrack.training import checkpoints, passes
+from wisecrack.training import passes
+from wisecrack.training.checkpoints import Clock
 from wisecrack.training.finetune import finetune
 from wisecrack.training.recipe import Recipe
-from wisecrack.training.trainer import TreeTrainer
+from wisecrack.training.trainer import Trainer
 
 RECIPE = Recipe(
     epochs=2,
@@ -65,19 +71,37 @@ def weights(adapter):
     return load_peft_weights(str(adapter))
 
 
+@contextmanager
+def small_files():
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
 def gradients(model):
     return {name: weight.grad for name, weight in model.named_parameters() if weight.requires_grad}
 
 
-def test_the_adapter_learns_and_changes_what_the_model_says(run, load, pictures):
+@pytest.mark.parametrize(("tune", "rate"), [("lora", 0.03), ("full", 0.01)])
+def test_the_adapter_learns_and_changes_what_the_model_says(run, checkpoint, pictures, tmp_path, tune, rate):
     lesson = [Example(pictures[0], "a joke", ("lost cow",))]
     request = Request(pictures[0], ("a joke",), Sampling(8, temperature=0), 0)
 
-    adapter = run(train=lesson, dev=lesson, epochs=40, learning_rate=0.03)
+    def backend(adapter):
+        return load_backend(checkpoint, "float32", tmp_path / "cache", adapter)
 
-    before, after = (dict(LocalModel(load(), a).generate([request], {}))[0][0].text for a in (None, adapter))
-    assert before.strip() != after.strip() == "lost cow"
-    (score,) = dict(LocalModel(load(), adapter).score(lesson))[0]
+    def said(adapter):
+        return dict(backend(adapter).generate([request], {}))[0][0].text.strip()
+
+    before = said(None)  # which also stores the features of the untuned projector
+
+    adapter = run(train=lesson, dev=lesson, epochs=30, learning_rate=rate, tune=tune)
+
+    assert said(None) == before != said(adapter) == "lost cow"
+    (score,) = dict(backend(adapter).score(lesson))[0]
     first, last = curve(adapter, "dev")
     assert first["loss"] > last["loss"] == pytest.approx(-score, abs=1e-4)
 
@@ -97,6 +121,28 @@ def test_the_folder_holds_an_adapter_of_the_language_projections_alone(run, chec
     assert capfd.readouterr().out == ""
 
 
+def test_full_tuning_moves_all_but_the_tower_by_steps_finer_than_its_format(run, checkpoint, examples):
+    # A single step of this size would be rounded away from most bfloat16 weights.
+    adapter = run(
+        train=examples[:1], dev=[], tune="full", precision="bfloat16", epochs=12, learning_rate=1e-4
+    )
+
+    base = dict(Network.load(checkpoint, "bfloat16", None).model.named_parameters())
+    assert set(weights(adapter)) == {name for name in base if "vision" not in name}
+    for name, weight in weights(adapter).items():
+        assert weight.dtype == torch.bfloat16
+        if "proj" in name and weight.ndim == 2:
+            assert (weight != base[name])[base[name].abs() > 1 / 32].float().mean() > 0.3
+
+
+@on_one_model
+def test_weights_tuned_from_another_model_are_refused(run, tiny, tmp_path):
+    llava = find_checkpoint(str(tiny["llava"]), None, tmp_path)
+
+    with pytest.raises(WisecrackError, match="was tuned from another model"):
+        load_backend(llava, "float32", tmp_path, run(tune="full", epochs=1))
+
+
 @on_one_model
 @pytest.mark.parametrize(("n_dev", "dev_steps"), [(0, []), (1, [0, 2, 3]), (2, [0, 3])])
 def test_the_curve_has_every_step_and_a_cheap_dev_set_every_epoch(run, examples, n_dev, dev_steps):
@@ -107,17 +153,16 @@ def test_the_curve_has_every_step_and_a_cheap_dev_set_every_epoch(run, examples,
     assert all(point["loss"] > point["cross_entropy"] > 0 for point in curve(adapter))
 
 
-@pytest.mark.parametrize("width", [None, 2])
-def test_trees_give_the_loss_and_gradients_of_padded_sequences(
-    run, load, checkpoint, examples, tmp_path, width
-):
-    examples = examples[:3]
-    adapter = run(epochs=1)  # a new adapter is half zeros, and so would half its gradients be
-    network = load()
-    trainer = TreeTrainer(network, examples, [], replace(RECIPE, position_width=width), {}, tmp_path)
-    trainer.model.load_adapter(adapter, "default", is_trainable=True)
+@pytest.mark.parametrize(("tune", "width"), [("lora", None), ("lora", 2), ("full", 2)])
+def test_trees_give_the_loss_and_gradients_of_padded_sequences(run, checkpoint, examples, tune, width):
+    examples, network = examples[:3], Network.load(checkpoint, "float32", None)
+    trainer = Trainer(network, examples, [], replace(RECIPE, position_width=width, tune=tune), {})
     plain = AutoModelForImageTextToText.from_pretrained(checkpoint.path, dtype=torch.float32)
-    plain = PeftModel.from_pretrained(plain, adapter, is_trainable=True)
+    plain.get_encoder(modality="image").requires_grad_(False)
+    if tune == "lora":
+        adapter = run(epochs=1)  # a new adapter is half zeros, and so would half its gradients be
+        trainer.adapters.load_adapter(adapter, "default", is_trainable=True)
+        PeftModel.from_pretrained(plain, adapter, is_trainable=True)
 
     chat = network.chat
     rows = [(e.picture, chat.text(e.prompt, with_picture=True), a) for e in examples for a in e.answers]
@@ -134,10 +179,10 @@ def test_trees_give_the_loss_and_gradients_of_padded_sequences(
         expected = expected - terms[is_answer[:, 1:]].mean()
     expected.backward()
 
-    loss = trainer.training_step(trainer.model, trainer.data_collator(examples))
+    loss, _ = trainer.differentiate(examples)
 
     assert loss.item() == pytest.approx(expected.item(), rel=1e-5)
-    torch.testing.assert_close(gradients(trainer.model), gradients(plain), rtol=1e-4, atol=1e-5)
+    torch.testing.assert_close(gradients(network.model), gradients(plain), rtol=1e-4, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -159,12 +204,12 @@ def test_four_batches_of_one_equal_one_batch_of_four(run, monkeypatch, name, val
     torch.testing.assert_close(weights(cut), weights(whole), rtol=0, atol=1e-4)
 
 
-def test_single_answers_need_no_mask_and_give_the_same_gradients(load, examples, tmp_path, monkeypatch):
+def test_single_answers_need_no_mask_and_give_the_same_gradients(load, examples, monkeypatch):
     singles = [replace(example, answers=(answer,)) for example in examples for answer in example.answers]
 
     def step(examples):
-        trainer = TreeTrainer(load(), examples, [], RECIPE, {}, tmp_path)
-        return trainer.training_step(trainer.model, trainer.data_collator(examples)), gradients(trainer.model)
+        network = load()
+        return Trainer(network, examples, [], RECIPE, {}).differentiate(examples), gradients(network.model)
 
     on_trees = step(examples)
     monkeypatch.delattr(Forest, "grow")
@@ -193,7 +238,7 @@ def test_compiled_layers_learn_the_same_and_share_their_code(run, examples, monk
     examples[:] = [replace(example, answers=example.answers[:answers]) for example in examples]
     monkeypatch.setattr(passes, "MOST_TOKENS_ON_A_CPU", 1)
     plain = run("plain")
-    monkeypatch.setattr("wisecrack.training.trainer.is_worth_compiling", lambda device, tokens: True)
+    monkeypatch.setattr("wisecrack.training.trainer.is_worth_compiling", lambda student, tokens: True)
 
     # Two layers meet four lengths. Only the first layer, whose input needs no gradient, is compiled apart.
     with torch._dynamo.config.patch(recompile_limit=4, fail_on_recompile_limit_hit=True):
@@ -219,33 +264,90 @@ def test_negative_sampling_lowers_the_probability_of_the_penalty_tokens(run, loa
     assert probability(5) < 0.5 * probability(0)
 
 
+@pytest.fixture
+def stop(run, monkeypatch):
+    """Stops a run after some steps, each of them saved. Returns the list to which later steps are added."""
+
+    def stop(last_step, **settings):
+        steps, step = [], Trainer.step
+
+        def stopping_once(*arguments):
+            steps.append(1)
+            if len(steps) == last_step + 1 and not stopped:
+                raise KeyboardInterrupt
+            return step(*arguments)
+
+        monkeypatch.setattr(Trainer, "step", stopping_once)
+        monkeypatch.setattr(Clock, "is_due", lambda _: True)
+        stopped = False
+        with pytest.raises(KeyboardInterrupt):
+            run(**settings)
+        stopped = True
+        steps.clear()
+        return steps
+
+    return stop
+
+
 @on_one_model
-@pytest.mark.parametrize("last_step", [2, 3], ids=["at an epoch's end", "within an epoch"])
-def test_a_stopped_run_resumes_to_the_same_result(run, monkeypatch, tmp_path, last_step):
-    settings = {"epochs": 3, "batch_size": 2, "warmup_share": 0.2}
+@pytest.mark.parametrize(
+    ("last_step", "changes"),
+    [(2, {}), (3, {}), (3, {"tune": "full", "precision": "bfloat16"})],
+    ids=["at an epoch's end", "within an epoch", "full tuning"],
+)
+def test_a_stopped_run_resumes_to_the_same_result(run, stop, tmp_path, last_step, changes):
+    settings = {"epochs": 3, "batch_size": 2, "warmup_share": 0.2, **changes}
     undisturbed = run("undisturbed", **settings)
-    steps, training_step = [], TreeTrainer.training_step
-
-    def stopping_once(trainer, *arguments):
-        steps.append(trainer.state.global_step)
-        if len(steps) == last_step + 1:
-            raise KeyboardInterrupt
-        return training_step(trainer, *arguments)
-
-    monkeypatch.setattr(TreeTrainer, "training_step", stopping_once)
-    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    with pytest.raises(KeyboardInterrupt):
-        run(**settings)
+    steps = stop(last_step, **settings)
     assert not (tmp_path / "run/adapter").exists()
-    (tmp_path / "run/checkpoints/checkpoint-4").mkdir()
-    (tmp_path / "run/checkpoints/checkpoint-5").mkdir()
-    (tmp_path / "run/checkpoints/checkpoint-5/trainer_state.json").write_text('{"global_step": 5, "lo')
+    (saved,) = (tmp_path / "run/checkpoints").iterdir()
+    shutil.copytree(saved, saved.with_name("step-000000004"), ignore=shutil.ignore_patterns("seal.json"))
+    saved.with_name("adapter").mkdir()
 
     resumed = run(**settings)
 
-    assert steps == [*range(last_step + 1), *range(last_step, 6)]
+    assert len(steps) == 6 - last_step
     assert curve(resumed) == curve(undisturbed)
     torch.testing.assert_close(weights(resumed), weights(undisturbed), rtol=0, atol=0)
+
+
+@on_one_model
+@pytest.mark.parametrize("change", ["damage", "data", "settings"])
+def test_a_damaged_or_foreign_checkpoint_is_not_resumed(run, stop, examples, tmp_path, change):
+    steps = stop(1, dev=[])
+    if change == "damage":
+        (part,) = tmp_path.glob("run/checkpoints/*/part-*")
+        part.write_bytes(part.read_bytes()[::-1])
+
+    run(dev=[], **{"data": {"train": examples[1:]}, "settings": {"seed": 1}}.get(change, {}))
+
+    assert len(steps) == 2
+
+
+def test_slow_saves_come_less_often(monkeypatch):
+    now = 0
+    monkeypatch.setattr("wisecrack.training.checkpoints.time", SimpleNamespace(monotonic=lambda: now))
+    clock = Clock()
+
+    for seconds, pause in [(1, 180), (100, 1000)]:
+        with clock.saving():
+            now += seconds
+        now += pause - 1
+        assert not clock.is_due()
+        now += 1
+        assert clock.is_due()
+
+
+@on_one_model
+@pytest.mark.parametrize("saves", [True, False], ids=["a checkpoint", "the adapter"])
+def test_a_write_that_is_cut_short_is_one_line_and_leaves_no_adapter(run, monkeypatch, tmp_path, saves):
+    monkeypatch.setattr(Clock, "is_due", lambda _: saves)
+
+    with pytest.raises(WisecrackError, match=r"^could not write to .*; is the disk full.*$"), small_files():
+        run(tune="full")
+
+    assert not (tmp_path / "run/adapter").exists()
+    assert curve(run(tune="full"))
 
 
 @on_one_model
@@ -269,7 +371,7 @@ def test_another_architecture_is_refused_by_name(tiny, examples, tmp_path):
         finetune(qwen, examples, [], RECIPE, {}, tmp_path, tmp_path)
 
 
-def test_a_recipe_needs_no_torch():
-    code = "import sys, wisecrack.training.recipe; print('torch' in sys.modules)"
+def test_a_recipe_and_a_cached_adapter_need_no_torch():
+    code = "import sys, wisecrack.training.cache; print('torch' in sys.modules)"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

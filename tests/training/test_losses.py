@@ -40,7 +40,7 @@ def by_definition(states, head, gold, positions, recipe, penalty):
 
 def assert_matches(states, head, gold, positions, recipe, penalty, tolerance):
     states, head = states.requires_grad_(), head.requires_grad_()
-    loss, cross_entropy = Objective(head, recipe, penalty)(states, gold, positions)
+    loss, cross_entropy = Objective(head, recipe, penalty)(states, head, gold, positions)
     found = loss, cross_entropy, *torch.autograd.grad(loss / 3, [states, head])
     for ours, plain in zip(found, by_definition(states, head, gold, positions, recipe, penalty), strict=True):
         assert (ours - plain).abs().max() <= tolerance * max(plain.abs().max(), 1)
@@ -92,7 +92,7 @@ def test_the_inputs_are_left_as_they_were():
     case = random_case(0, 5, 9, 1, torch.float32)
     states, head, gold, positions = copies = [tensor.clone() for tensor in case]
 
-    Objective(head, RECIPES["both"], PENALTY)(states, gold, positions)
+    Objective(head, RECIPES["both"], PENALTY)(states, head, gold, positions)
 
     assert all(map(torch.equal, case, copies))
 

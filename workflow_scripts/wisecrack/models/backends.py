@@ -1,19 +1,41 @@
-"""Picks the in-process back end for a model."""
+"""Picks the in-process back end for a model, and the form in which it is fine-tuned."""
 
 from pathlib import Path
 
+from wisecrack.errors import WisecrackError
+from wisecrack.models.blip import Blip
+from wisecrack.models.captioner import Captioner
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Backend, Precision
 from wisecrack.models.loading import load_model, read_config
 from wisecrack.models.local import LocalModel
+from wisecrack.models.lora import is_fully_tuned
 from wisecrack.models.network import Network, runs_on_trees
 from wisecrack.models.padded import PaddedModel
+
+Student = Network | Blip
 
 
 def load_backend(
     checkpoint: Checkpoint, precision: Precision, cache: Path, adapter: Path | None = None
 ) -> Backend:
     """Token trees where the architecture allows them, and transformers' own generate() for the rest."""
-    if runs_on_trees(read_config(checkpoint)):
-        return LocalModel(Network.load(checkpoint, precision, cache), adapter)
+    config = read_config(checkpoint)
+    if config.model_type == "blip":
+        return Captioner(Blip(checkpoint, precision), adapter)
+    if runs_on_trees(config):
+        has_own_projector = adapter and is_fully_tuned(adapter)
+        return LocalModel(Network.load(checkpoint, precision, None if has_own_projector else cache), adapter)
     return PaddedModel(*load_model(checkpoint, precision), adapter)
+
+
+def load_student(checkpoint: Checkpoint, precision: Precision, cache: Path | None) -> Student:
+    config = read_config(checkpoint)
+    if config.model_type == "blip":
+        return Blip(checkpoint, precision)
+    if runs_on_trees(config):
+        return Network.load(checkpoint, precision, cache)
+    raise WisecrackError(
+        f"{checkpoint.name} is a {config.model_type} model; "
+        "only SmolVLM, LLaVA-1.5 and BLIP can be fine-tuned"
+    )

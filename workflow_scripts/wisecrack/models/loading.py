@@ -1,8 +1,9 @@
-"""Reads a vision-language model from its files, for either in-process back end."""
+"""Reads a vision-language model from its files, for any in-process back end."""
 
 from typing import Any
 
 import numpy as np
+import torch
 from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoConfig, AutoModelForImageTextToText
 from transformers.utils.logging import disable_progress_bar
 
@@ -25,10 +26,19 @@ def read_config(checkpoint: Checkpoint) -> Any:
     return config
 
 
-def load_model(checkpoint: Checkpoint, precision: Precision) -> tuple[Any, Chat]:
+def load_weights(checkpoint: Checkpoint, precision: Precision) -> Any:
+    """Straight from the files to the device, so that a GPU's model is never whole in the host's memory."""
     disable_progress_bar()
-    folder, device = checkpoint.folder(), best_device()
-    model = AutoModelForImageTextToText.from_pretrained(
-        folder, dtype=best_dtype(device, precision), device_map=device
+    device = best_device()
+    if device.type != "cpu" and torch.accelerator.device_count() > 1:
+        # transformers loads in threads, and to a new thread "cuda" means the first card.
+        device = torch.device(device.type, torch.accelerator.current_device_index())
+    return AutoModelForImageTextToText.from_pretrained(
+        checkpoint.folder(), dtype=best_dtype(device, precision), device_map=device
     )
-    return model, Chat(folder, np.atleast_1d(model.generation_config.eos_token_id or []).tolist())
+
+
+def load_model(checkpoint: Checkpoint, precision: Precision) -> tuple[Any, Chat]:
+    model = load_weights(checkpoint, precision)
+    end_tokens = np.atleast_1d(model.generation_config.eos_token_id or []).tolist()
+    return model, Chat(checkpoint.folder(), end_tokens)

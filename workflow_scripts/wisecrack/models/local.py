@@ -7,6 +7,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from wisecrack.models.batches import batches, cached_numbers, check_length
+from wisecrack.models.blip import Blip
 from wisecrack.models.decoding import decode, slots_needed
 from wisecrack.models.hardware import free_bytes
 from wisecrack.models.interface import Example, LogitBias, Reply, Request
@@ -35,20 +36,12 @@ class LocalModel:
 
     def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
         self._network.expect(example.picture for example in examples)
-        return enumerate(map(self._scores, examples))
+        return enumerate(answer_scores(self._network, example) for example in examples)
 
     def _replies(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[list[Reply]]:
         for batch in self._batches(requests):
             trees, seeds = [tree for _, tree in batch], [request.seed for request, _ in batch]
             yield from decode(self._network, trees, seeds, batch[0][0].sampling, bias)
-
-    @torch.inference_mode()
-    def _scores(self, example: Example) -> list[float]:
-        tree, targets = self._network.chat.example_tree(example)
-        states = self._network.branch_states([tree])
-        gold = torch.tensor([token for target in targets for token in target], device=states.device)
-        losses = cross_entropy(self._network.logits(states), gold, reduction="none")
-        return [-answer.mean().item() for answer in losses.split([len(target) for target in targets])]
 
     def _batches(self, requests: Sequence[Request]) -> Iterator[list[tuple[Request, Tree]]]:
         """Runs of requests that sample alike and fit in the memory at hand."""
@@ -71,3 +64,13 @@ class LocalModel:
         tree = self._network.chat.request_tree(request)
         check_length(tree.positions.max() + 1 + request.sampling.max_tokens, self._network.config)
         return tree
+
+
+@torch.inference_mode()
+def answer_scores(network: Network | Blip, example: Example) -> list[float]:
+    tree, targets = network.example_tree(example)
+    check_length(tree.positions.max() + 1, network.config)
+    states = network.branch_states([tree])
+    gold = torch.tensor([token for target in targets for token in target], device=states.device)
+    losses = cross_entropy(network.logits(states), gold, reduction="none")
+    return [-answer.mean().item() for answer in losses.split([len(target) for target in targets])]

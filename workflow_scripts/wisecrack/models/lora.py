@@ -1,15 +1,28 @@
-"""Runs a LoRA adapter, with the same arithmetic in training and afterwards."""
+"""Runs an adapter: fully tuned weights, or LoRA with the same arithmetic in training and afterwards."""
 
+import json
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
+from wisecrack.errors import WisecrackError
+
+WEIGHTS_FILE, CONFIG_FILE = "adapter_model.safetensors", "adapter_config.json"
+
+
+def is_fully_tuned(adapter: Path) -> bool:
+    return bool(json.loads((adapter / CONFIG_FILE).read_bytes()).get("tune") == "full")
+
 
 def apply_adapter(model: Any, adapter: Path) -> None:
+    if is_fully_tuned(adapter):
+        _replace_weights(model, adapter / WEIGHTS_FILE)
+        return
     from peft import PeftModel  # slow to import, and most jobs have no adapter
 
     adapted = PeftModel.from_pretrained(model, adapter, autocast_adapter_dtype=False)
@@ -18,6 +31,18 @@ def apply_adapter(model: Any, adapter: Path) -> None:
         adapted.merge_and_unload()
     else:
         use_cheap_projections(model)
+
+
+@torch.no_grad()
+def _replace_weights(model: nn.Module, path: Path) -> None:
+    """One at a time, so that the model is never in memory twice."""
+    weights = dict(model.named_parameters())
+    with safe_open(path, "pt") as file:
+        for name in file.keys():  # noqa: SIM118 (not a dict)
+            tuned = file.get_tensor(name)
+            if name not in weights or weights[name].shape != tuned.shape:
+                raise WisecrackError(f"{path} was tuned from another model: its {name} does not fit")
+            weights[name].copy_(tuned)
 
 
 def use_cheap_projections(model: nn.Module) -> None:

@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from wisecrack.data.store import Store
-from wisecrack.errors import WisecrackError
 from wisecrack.models.attention import PICTURE_ATTENTION
 from wisecrack.models.chat import Chat
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.hardware import avoid_cudnn_attention, upload
-from wisecrack.models.interface import Picture, Precision
-from wisecrack.models.loading import load_model, read_config
+from wisecrack.models.interface import Example, Picture, Precision
+from wisecrack.models.loading import load_model
 from wisecrack.models.prefetch import Prefetcher
 from wisecrack.models.trees import TREE_ATTENTION, Layout, Sequences, Tree, lay_out
 
@@ -34,21 +33,32 @@ class Network:
         self.device: torch.device = model.device
         self.dtype: torch.dtype = model.dtype
         self.config = model.config.text_config
+        self.layers: nn.ModuleList = model.get_decoder().layers
         self._features = features
         self._identity = identity
         self._pixels = Prefetcher(chat.pixels)
 
     @classmethod
-    def load(cls, checkpoint: Checkpoint, precision: Precision, cache: Path) -> "Network":
-        if not runs_on_trees(config := read_config(checkpoint)):
-            raise WisecrackError(
-                f"{checkpoint.name} is a {config.model_type} model; "
-                "only SmolVLM and LLaVA-1.5 can be fine-tuned"
-            )
+    def load(cls, checkpoint: Checkpoint, precision: Precision, cache: Path | None) -> "Network":
+        """The features in `cache` are the checkpoint's own, so give none if the projector will change."""
         model, chat = load_model(checkpoint, precision)
         # A GPU encodes a picture faster than a disk reads its features.
-        features = Store(cache, "features") if model.device.type == "cpu" else None
+        features = Store(cache, "features") if cache and model.device.type == "cpu" else None
         return cls(model, chat, features, checkpoint.revision)
+
+    @property
+    def head(self) -> Tensor:
+        weight: Tensor = self.model.get_output_embeddings().weight
+        return weight
+
+    @property
+    def projector(self) -> nn.Module:
+        name = "multi_modal_projector" if self.model.config.model_type == "llava" else "connector"
+        projector: nn.Module = self.model.base_model.get_submodule(name)
+        return projector
+
+    def example_tree(self, example: Example) -> tuple[Tree, list[list[int]]]:
+        return self.chat.example_tree(example)
 
     def expect(self, pictures: Iterable[Picture | None]) -> None:
         """Start on the pictures that come next, unless features are stored: then most are never opened."""
@@ -56,12 +66,12 @@ class Network:
             self._pixels.expect(pictures)
 
     def picture_features(self, picture: Picture) -> Tensor:
-        """The embeddings that stand for a picture. The vision tower is frozen, so steps share them."""
+        """The embeddings that stand for a picture. While they are frozen, steps share them."""
         key = [self._identity, str(self.dtype), picture.sha256]
         if self._features and (stored := self._features.read_array(key)) is not None:
             return torch.from_numpy(stored).view(self.dtype)
         pixels = upload(self._pixels.take(picture), self.device).to(self.dtype)
-        with torch.no_grad():
+        with torch.set_grad_enabled(torch.is_grad_enabled() and not self._features):
             features: Tensor = self.model.get_image_features(pixel_values=pixels).pooler_output[0]
         if self._features:
             self._features.write_array(key, features.contiguous().view(torch.uint8).numpy())

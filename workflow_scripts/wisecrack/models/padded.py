@@ -3,8 +3,9 @@
 Every reply reads its own copy of the prompt, so this is slower than token trees.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -86,27 +87,9 @@ class PaddedModel:
         start = inputs.input_ids.shape[1]
         draws = torch.stack([row.draws for row in rows]).to(device)
         offsets = logit_offsets(bias, self._config.vocab_size).to(device)
+        generate = partial(self._model.generate, **inputs.to(device, self._model.dtype))
         is_last = chat.reply_ends(sampling.stop)
-
-        def choose(tokens: Tensor, logits: Tensor) -> Tensor:
-            """Leaves greedy search no token but the one that we drew."""
-            picked = pick_tokens(logits + offsets, sampling, draws[:, tokens.shape[1] - start])
-            return torch.full_like(logits, -torch.inf).scatter_(1, picked[:, None], 0)
-
-        def have_ended(tokens: Tensor, _logits: Any) -> Tensor:
-            return torch.tensor([is_last(token) for token in tokens[:, -1].tolist()], device=device)
-
-        def reply(tokens: list[int]) -> Reply:
-            length = next((place for place, token in enumerate(tokens, start=1) if is_last(token)), None)
-            return Reply(chat.decode(tokens[:length]), cut_off=length is None)
-
-        output = self._model.generate(
-            **inputs.to(device, self._model.dtype),
-            max_new_tokens=sampling.max_tokens,
-            logits_processor=[choose],
-            stopping_criteria=[have_ended],
-        )
-        return [reply(tokens) for tokens in output[:, start:].tolist()]
+        return draw_replies(generate, start, sampling, draws, offsets, is_last, chat.decode)
 
     def _scores(self, example: Example) -> list[float]:
         image = self._images.take(example.picture) if example.picture else None
@@ -123,3 +106,32 @@ class PaddedModel:
         # Nothing says which of several end tokens closes a turn, so any of them counts.
         ending = scores[-1, self._chat.end_tokens].logsumexp(dim=0)
         return float(scores[range(len(answer)), answer].sum() + ending) / count
+
+
+def draw_replies(
+    generate: Callable[..., Tensor],
+    start: int,
+    sampling: Sampling,
+    draws: Tensor,
+    offsets: Tensor,
+    is_last: Callable[[int], bool],
+    decode: Callable[[list[int]], str],
+) -> list[Reply]:
+    """Steer transformers' greedy `generate`, on rows of `start` tokens, by our own draws."""
+
+    def choose(tokens: Tensor, logits: Tensor) -> Tensor:
+        """Leaves greedy search no token but the one that we drew."""
+        picked = pick_tokens(logits + offsets, sampling, draws[:, tokens.shape[1] - start])
+        return torch.full_like(logits, -torch.inf).scatter_(1, picked[:, None], 0)
+
+    def have_ended(tokens: Tensor, _logits: Any) -> Tensor:
+        return torch.tensor([is_last(token) for token in tokens[:, -1].tolist()], device=tokens.device)
+
+    def reply(tokens: list[int]) -> Reply:
+        length = next((place for place, token in enumerate(tokens, start=1) if is_last(token)), None)
+        return Reply(decode(tokens[:length]), cut_off=length is None)
+
+    output = generate(
+        max_new_tokens=sampling.max_tokens, logits_processor=[choose], stopping_criteria=[have_ended]
+    )
+    return [reply(tokens) for tokens in output[:, start:].tolist()]

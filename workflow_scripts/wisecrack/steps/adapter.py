@@ -1,25 +1,23 @@
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
-from filelock import FileLock
 
-from wisecrack.code_digest import code_digest, imported_by
 from wisecrack.data.atomic import replacing
-from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
 from wisecrack.humor.examples import training_examples
 from wisecrack.humor.penalty import token_weights
 from wisecrack.humor.prompts import Prompt
 from wisecrack.humor.rows import IS_OK, gathered
-from wisecrack.models.checkpoints import Checkpoint
-from wisecrack.models.interface import Example, content_of
 from wisecrack.steps.job import Job
+from wisecrack.training.cache import trained_adapter
 from wisecrack.training.recipe import Recipe
+from wisecrack.training.task import Task
 
-SHAPES_THE_WEIGHTS = ("wisecrack.training.", "wisecrack.models.chat", "wisecrack.models.trees")
+TUNINGS = {"lora": "LoRA", "full": "full tuning"}
 
 
 def run(job: Job, name: str, recipe: Recipe, prompt: Prompt, count: int, answers_per_example: int) -> None:
@@ -29,24 +27,25 @@ def run(job: Job, name: str, recipe: Recipe, prompt: Prompt, count: int, answers
         for split in ("train", "dev")
     )
     if not train:
-        data = "a reference caption" if "references" in job.inputs else "a resolution"
+        data = "a reference caption" if job.has("references") else "a resolution"
         raise WisecrackError(
             f"{name} has nothing to learn from: no picture in the train split has {data}; "
             "add some, or list only the other methods under table2"
         )
     penalty = token_weights(job.read("penalty")) if recipe.negative_sampling else {}
 
-    adapter = _trained(job.checkpoint("student"), train, dev, recipe, penalty, job.cache)
-    for output in (job.outputs["weights"], job.outputs["config"]):
-        with replacing(output) as draft:
-            shutil.copyfile(adapter / output.name, draft)
+    adapter = trained_adapter(Task(job.checkpoint("student"), train, dev, recipe, penalty), job.cache)
+    _publish(adapter, job.outputs["weights"], is_large=recipe.tune == "full")
+    _publish(adapter, job.outputs["config"], is_large=False)
     samples = sum(len(example.answers) for example in train)
-    job.models["student"] = replace(job.models["student"], adapter=name, training_samples=samples)
+    job.models["student"] = replace(
+        job.models["student"], adapter=name, training_samples=samples, tuning=TUNINGS[recipe.tune]
+    )
     job.write(pl.DataFrame(json.loads((adapter / "curve.json").read_bytes()), infer_schema_length=None))
 
 
 def _answers(job: Job) -> pl.DataFrame:
-    if "references" in job.inputs:
+    if job.has("references"):
         captions = job.with_pictures(job.read("references").drop_nulls("caption"))
         pooled = pl.col("caption").unique(maintain_order=True)
         return captions.group_by("sha256").agg(pl.col("path", "split").first(), answers=pooled)
@@ -54,27 +53,11 @@ def _answers(job: Job) -> pl.DataFrame:
     return job.with_pictures(resolved.join(job.read("descriptions"), "image_id", maintain_order="left"))
 
 
-def _trained(
-    checkpoint: Checkpoint,
-    train: list[Example],
-    dev: list[Example],
-    recipe: Recipe,
-    penalty: dict[int, float],
-    cache: Path,
-) -> Path:
-    """The adapter's folder in the cache, named by all that decides its weights and its loss curve."""
-    code = code_digest(
-        name for name in imported_by("wisecrack.training.finetune") if name.startswith(SHAPES_THE_WEIGHTS)
-    )
-    examples = [[content_of(example) for example in split] for split in (train, dev)]
-    folder = Store(cache, "adapters").path(
-        [checkpoint.revision, examples, recipe, sorted(penalty.items()), code]
-    )
-    folder.mkdir(parents=True, exist_ok=True)
-    # A second run that shares the cache waits here, and then finds the adapter made.
-    with FileLock(folder / "lock"):
-        if not (folder / "adapter").is_dir():
-            from wisecrack.training.finetune import finetune
-
-            finetune(checkpoint, train, dev, recipe, penalty, folder, cache)
-    return folder / "adapter"
+def _publish(adapter: Path, output: Path, is_large: bool) -> None:
+    """Small files are copied, because hard links share the time stamp that Snakemake goes by."""
+    with replacing(output) as draft:
+        if is_large:
+            with suppress(OSError):  # the cache may be on another file system
+                draft.hardlink_to(adapter / output.name)
+        if not draft.exists():
+            shutil.copyfile(adapter / output.name, draft)

@@ -9,6 +9,7 @@ from torch.utils._triton import has_triton
 from torch.utils.checkpoint import checkpoint
 from transformers import AttentionInterface
 
+from wisecrack.models.backends import Student
 from wisecrack.models.network import Network
 from wisecrack.models.trees import TREE_ATTENTION, attend
 
@@ -16,21 +17,22 @@ from wisecrack.models.trees import TREE_ATTENTION, attend
 TOKENS_WORTH_COMPILING = 2_000_000
 
 
-def recompute_layers(network: Network) -> None:
+def recompute_layers(student: Student) -> None:
     """Gradient checkpointing: keep only each layer's input, and run the layer again for its gradient."""
-    for layer in network.model.get_decoder().layers:
+    for layer in student.layers:
         layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)
 
 
-def is_worth_compiling(device: torch.device, tokens: float) -> bool:
+def is_worth_compiling(student: Student, tokens: float) -> bool:
     # Triton builds its launchers with a C compiler, which many GPU containers lack.
     has_compiler = bool(os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang"))
-    return device.type == "cuda" and tokens >= TOKENS_WORTH_COMPILING and has_compiler and has_triton()
+    on_cuda_trees = isinstance(student, Network) and student.device.type == "cuda"
+    return on_cuda_trees and tokens >= TOKENS_WORTH_COMPILING and has_compiler and has_triton()
 
 
-def compile_layers(network: Network) -> None:
+def compile_layers(student: Student) -> None:
     """Fuse the norms, rotations, gates and casts. All layers and all lengths share the compiled code."""
     # Attention's bookkeeping differs by layer and by pass, and would be compiled anew for each.
     AttentionInterface.register(TREE_ATTENTION, torch.compiler.disable(attend))
-    for layer in network.model.get_decoder().layers:
+    for layer in student.layers:
         layer.compile(dynamic=True)

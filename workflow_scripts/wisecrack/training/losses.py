@@ -30,13 +30,12 @@ def chunk_rows(device: torch.device) -> int:
 
 
 class Objective:
-    """The loss that a recipe asks for, on a model whose output layer has the weight `head`."""
+    """The loss that a recipe asks for, for output layers of the size, format and device of `head`."""
 
     def __init__(self, head: Tensor, recipe: Recipe, penalty: Mapping[int, float]) -> None:
         penalty = penalty if recipe.negative_sampling else {}
         if strays := [token for token in penalty if not 0 <= token < len(head)]:
             raise WisecrackError(f"the penalty token {strays[0]} is not among the model's {len(head)} tokens")
-        self._head = head
         self._recipe = recipe
         self._precise = torch.promote_types(head.dtype, torch.float32)
         in_cache = math.ceil(LOGITS_IN_A_CPU_CACHE / len(head))
@@ -48,25 +47,27 @@ class Objective:
         # The tokens whose a(k) may be above zero.
         self._columns = slice(None) if recipe.position_width else penalised
 
-    def __call__(self, states: Tensor, gold: Tensor, positions: Tensor) -> tuple[Tensor, Tensor]:
+    def __call__(
+        self, states: Tensor, head: Tensor, gold: Tensor, positions: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """The loss and its cross-entropy part, summed over the rows. An answer starts at position 1."""
         for_states = torch.is_grad_enabled() and states.requires_grad
-        for_head = torch.is_grad_enabled() and self._head.requires_grad
+        for_head = torch.is_grad_enabled() and head.requires_grad
         gold, positions = gold[:, None], positions[:, None]
         with torch.no_grad():
             sums = states.new_zeros(2, dtype=self._precise)
             states_gradient = torch.empty_like(states) if for_states else None
-            head_gradient = torch.zeros_like(self._head, dtype=self._precise) if for_head else None
+            head_gradient = torch.zeros_like(head, dtype=self._precise) if for_head else None
             for rows in _even_slices(len(states), chunk_rows(states.device)):
-                logits = states[rows] @ self._head.T
+                logits = states[rows] @ head.T
                 for piece in _even_slices(len(logits), self._piece_rows):
                     sums += self._differentiate(logits[piece], gold[rows][piece], positions[rows][piece])
                 if states_gradient is not None:
-                    torch.mm(logits, self._head, out=states_gradient[rows])
+                    torch.mm(logits, head, out=states_gradient[rows])
                 if head_gradient is not None:
                     head_gradient += logits.T @ states[rows]
         loss, cross_entropy = sums
-        return _KnownGradients.apply(loss, states, self._head, states_gradient, head_gradient), cross_entropy
+        return _KnownGradients.apply(loss, states, head, states_gradient, head_gradient), cross_entropy
 
     def _weights(self, tokens: Tensor, gold: Tensor, positions: Tensor) -> Tensor:
         """a(k), for each row and each of the tokens."""

@@ -1,113 +1,149 @@
-"""transformers' Trainer, with batches of token trees."""
+"""The training loop, which every process runs on the same batches.
+
+Each takes a share of a batch's lessons, and divides its loss by the tokens of the whole batch. So the
+update depends neither on the number of processes nor on how a share is cut into passes.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
-from pathlib import Path
+from itertools import chain, count, islice
 from typing import Any
 
 import torch
+from accelerate import PartialState
+from accelerate.utils import gather, reduce
 from torch import Tensor
-from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
 
 from wisecrack.errors import WisecrackError
-from wisecrack.models.hardware import upload
+from wisecrack.models.backends import Student
+from wisecrack.models.hardware import free_bytes, upload
 from wisecrack.models.interface import Example
-from wisecrack.models.network import Network
 from wisecrack.progress import progress
-from wisecrack.training.adapters import add_adapters
-from wisecrack.training.checkpoints import SaveByTheClock
+from wisecrack.training.adapters import add_adapters, freeze_vision_tower
+from wisecrack.training.checkpoints import Checkpoints, Clock
 from wisecrack.training.layers import compile_layers, is_worth_compiling, recompute_layers
-from wisecrack.training.losses import Objective
-from wisecrack.training.passes import Budget, Lesson, lessons_of, passes
+from wisecrack.training.learner import Learner
+from wisecrack.training.optimiser import Optimiser
+from wisecrack.training.passes import Budget, Lesson, lessons_of, share_out
 from wisecrack.training.recipe import Recipe
+from wisecrack.training.stock_trainer import OneDevice as _OneDevice  # noqa: F401 (for CBART)
+from wisecrack.training.stock_trainer import ShowSteps as _ShowSteps  # noqa: F401 (for CBART)
+from wisecrack.training.weights import Replicas, Shards
 
 # A dev set up to this share of the training set is measured after each epoch, a larger one at the end.
 CHEAP_DEV_SHARE = 0.25
 
 
-class TreeTrainer(Trainer):
-    """The Trainer sees one batch for each optimiser step, and `training_step` cuts it into passes.
-
-    So the order of the examples and the checkpoints are the same on every machine.
-    """
-
+class Trainer:
     def __init__(
         self,
-        network: Network,
+        student: Student,
         train: Sequence[Example],
         dev: Sequence[Example],
         recipe: Recipe,
         penalty: Mapping[int, float],
-        checkpoints: Path,
     ) -> None:
-        if network.dtype == torch.float16 and network.device.type != "cuda":
-            # Only there does the Trainer scale the loss, without which small gradients vanish.
-            raise WisecrackError("fine-tuning in float16 needs CUDA; set the student's precision to auto")
-        self._network = network
-        self._objective = Objective(network.model.get_output_embeddings().weight, recipe, penalty)
+        is_lora = recipe.tune == "lora"
+        if student.dtype == torch.float16 and not (is_lora and student.device.type == "cuda"):
+            raise WisecrackError(
+                "fine-tuning in float16 needs CUDA and LoRA; set the student's precision to auto"
+            )
+        self._student, self._train, self._dev, self._recipe = student, train, dev, recipe
+        self._processes = PartialState()
+        self._steps_per_epoch = math.ceil(len(train) / recipe.batch_size)
+        self._steps = math.ceil(recipe.epochs * self._steps_per_epoch)
+        self._learner = Learner(student, recipe, penalty)
+        self.curve: list[dict[str, Any]] = []
         # Every example is read once now, so that one that is too long cannot stop the run hours in.
         examples = progress(chain(train, dev), len(train) + len(dev), "example")
-        sizes = [lesson.size for example in examples for lesson in lessons_of(network, example)]
-        model = add_adapters(network.model, recipe)
-        self._budget = Budget.at_hand(network, max(sizes))
+        sizes = [lesson.size for example in examples for lesson in lessons_of(student, example)]
+
+        self.adapters = add_adapters(student, recipe) if is_lora else None
+        if not is_lora:
+            freeze_vision_tower(student)
+        # LoRA's gradients are small, so sharding would only add the cost of gathering the frozen weights.
+        is_sharded = not is_lora and self._processes.num_processes > 1
+        self.weights = Shards(self._learner) if is_sharded else Replicas(self._learner)
+        self._optimiser = Optimiser(student, self.weights, recipe, self._steps)
+        free = self._least(free_bytes(student.device))
+        self._budget = Budget.of(student, free, self._optimiser.bytes_to_come, max(sizes))
         if self._budget.recompute:
-            recompute_layers(network)
-        elif is_worth_compiling(network.device, recipe.epochs * sum(sizes)):
-            compile_layers(network)
-        super().__init__(
-            model,
-            _arguments(network, recipe, len(train), len(dev), checkpoints),
-            data_collator=self._lessons,
-            train_dataset=train,
-            eval_dataset=dev,
-            callbacks=[SaveByTheClock(), _ShowSteps()],
-        )
-        self.remove_callback(PrinterCallback)
+            recompute_layers(student)
+        elif is_lora and is_worth_compiling(student, recipe.epochs * sum(sizes)):
+            compile_layers(student)
 
-    @property
-    def curve(self) -> list[dict[str, Any]]:
-        return [point for point in self.state.log_history if "split" in point]
+    def run(self, checkpoints: Checkpoints) -> None:
+        done, clock = self._resume(checkpoints), Clock()
+        is_cheap = len(self._dev) <= CHEAP_DEV_SHARE * len(self._train)
+        if not done:
+            self._measure(0)
+        batches = progress(islice(self._batches(), done, self._steps), self._steps - done, "step")
+        for step, batch in enumerate(batches, start=done + 1):
+            self._record("train", step, self.step(batch))
+            if step == self._steps or (is_cheap and step % self._steps_per_epoch == 0):
+                self._measure(step)
+            if step < self._steps and self._least(clock.is_due()):
+                part = self._optimiser.part() | {"step": step, "curve": self.curve}
+                with clock.saving():
+                    checkpoints.write(step, part if self.weights.saves_a_part else None)
 
-    def training_step(self, model: Any, inputs: list[Lesson], *_: Any, **__: Any) -> Tensor:
-        model.train()
-        tokens = sum(lesson.answer_tokens for lesson in inputs)
-        means = torch.zeros(2, device=self._network.device)
-        groups = list(passes(inputs, self._budget.tokens))
-        self._network.expect(lesson.tree.picture for group in groups for lesson in group)
-        for group in groups:
-            loss, cross_entropy = self._losses(group)
-            self.accelerator.backward(loss / tokens)
-            means += torch.stack([loss.detach(), cross_entropy]) / tokens
-        self._record("train", self.state.global_step + 1, means)
-        return means[0]
+    def step(self, batch: Sequence[Example]) -> Tensor:
+        means = self.differentiate(batch)
+        self._optimiser.step()
+        return means
 
-    def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
-        self.model.eval()
-        sums, tokens = torch.zeros(2, device=self._network.device), 0
-        self._network.expect(example.picture for example in self.eval_dataset)
-        # Measuring is too brief to earn a compilation of its own.
-        with torch.no_grad(), torch.compiler.set_stance("force_eager"):
-            for example in progress(self.eval_dataset, len(self.eval_dataset), "dev example"):
-                for lesson in lessons_of(self._network, example):
-                    sums += torch.stack(self._losses([lesson]))
-                    tokens += lesson.answer_tokens
-        self._record("dev", self.state.global_step, sums / tokens)
-        self.control.should_evaluate = False
-        return {}
+    def differentiate(self, batch: Sequence[Example]) -> Tensor:
+        """Add up this process's gradients. Returns the batch's mean loss and cross-entropy."""
+        lessons = self._lessons(batch)
+        tokens = sum(lesson.answer_tokens for lesson in lessons)
+        sums = torch.zeros(2, device=self._student.device)
+        for loss, cross_entropy in self._losses(lessons):
+            # The processes' gradients are averaged, and what is wanted is their sum.
+            self._optimiser.backward(loss * self._processes.num_processes / tokens)
+            sums += torch.stack([loss.detach(), cross_entropy])
+        means: Tensor = reduce(sums, "sum") / tokens
+        return means
 
-    def floating_point_ops(self, inputs: list[Lesson]) -> int:
-        return 0
+    def _resume(self, checkpoints: Checkpoints) -> int:
+        if not (parts := checkpoints.read()):
+            return 0
+        self._optimiser.restore(parts)
+        self.curve = parts[0]["curve"]
+        return int(parts[0]["step"])
+
+    def _batches(self) -> Iterator[list[Example]]:
+        for epoch in count():
+            generator = torch.Generator().manual_seed(self._recipe.seed % 2**32 + epoch)
+            for batch in torch.randperm(len(self._train), generator=generator).split(self._recipe.batch_size):
+                yield [self._train[index] for index in batch.tolist()]
 
     def _lessons(self, examples: Sequence[Example]) -> list[Lesson]:
-        return [lesson for example in examples for lesson in lessons_of(self._network, example)]
+        return [lesson for example in examples for lesson in lessons_of(self._student, example)]
 
-    def _losses(self, lessons: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
-        targets = [target for lesson in lessons for target in lesson.targets]
-        numbered = [pair for target in targets for pair in enumerate(target, start=1)]
-        positions, gold = upload(numbered, self._network.device).T
-        states = self._network.branch_states([lesson.tree for lesson in lessons])
-        return self._objective(states, gold, positions)
+    def _losses(self, lessons: Sequence[Lesson]) -> Iterator[tuple[Tensor, Tensor]]:
+        """The summed loss and cross-entropy of each of this process's passes."""
+        shares = share_out(lessons, self._processes.num_processes, self._budget.tokens)
+        own = shares[self._processes.process_index]
+        self._student.expect(lesson.tree.picture for group in own for lesson in group)
+        yield from map(self._learner, own)
+        # FSDP's processes gather each layer together, so one that is done goes through the motions.
+        for _ in range(max(map(len, shares)) - len(own)):
+            loss, cross_entropy = self._learner([min(lessons, key=lambda lesson: lesson.size)])
+            yield 0 * loss, 0 * cross_entropy
+
+    @torch.no_grad()
+    def _measure(self, step: int) -> None:
+        if not self._dev:
+            return
+        sums, tokens = torch.zeros(2, device=self._student.device), 0
+        starts = range(0, len(self._dev), self._recipe.batch_size)
+        # Measuring is too brief to earn a compilation of its own.
+        with torch.compiler.set_stance("force_eager"):
+            for start in progress(starts, len(starts), "dev batch"):
+                lessons = self._lessons(self._dev[start : start + starts.step])
+                sums += sum(map(torch.stack, self._losses(lessons)))
+                tokens += sum(lesson.answer_tokens for lesson in lessons)
+        self._record("dev", step, reduce(sums, "sum") / tokens)
 
     def _record(self, split: str, step: int, means: Tensor) -> None:
         loss, cross_entropy = means.tolist()
@@ -115,51 +151,11 @@ class TreeTrainer(Trainer):
             raise WisecrackError(
                 f"the {split} loss is {loss} at step {step}; lower the learning rate, or train in float32"
             )
-        epoch = step / math.ceil(len(self.train_dataset) / self.args.per_device_train_batch_size)
-        # The Trainer keeps this list in its checkpoints.
-        self.state.log_history.append(
+        epoch = step / self._steps_per_epoch
+        self.curve.append(
             {"step": step, "epoch": epoch, "split": split, "loss": loss, "cross_entropy": cross_entropy}
         )
 
-
-class _OneDevice(TrainingArguments):
-    @property
-    def n_gpu(self) -> int:
-        """With more, the Trainer would multiply the batch size by their number."""
-        return min(int(super().n_gpu), 1)
-
-
-def _arguments(network: Network, recipe: Recipe, n_train: int, n_dev: int, checkpoints: Path) -> _OneDevice:
-    steps_per_epoch = math.ceil(n_train / recipe.batch_size)
-    steps = math.ceil(recipe.epochs * steps_per_epoch)
-    return _OneDevice(
-        output_dir=str(checkpoints),
-        per_device_train_batch_size=recipe.batch_size,
-        max_steps=steps,
-        learning_rate=recipe.learning_rate,
-        lr_scheduler_type="cosine",
-        warmup_steps=math.ceil(recipe.warmup_share * steps),
-        optim="adamw_torch_fused",
-        seed=recipe.seed % 2**32,
-        use_cpu=network.device.type == "cpu",
-        fp16=network.dtype == torch.float16,
-        eval_strategy="steps" if n_dev else "no",
-        eval_steps=steps_per_epoch if n_dev <= CHEAP_DEV_SHARE * n_train else steps,
-        save_strategy="no",
-        save_total_limit=1,
-        logging_strategy="no",
-        disable_tqdm=True,
-        report_to="none",
-        remove_unused_columns=False,
-        dataloader_pin_memory=False,
-    )
-
-
-class _ShowSteps(TrainerCallback):
-    def on_train_begin(self, _args: Any, state: TrainerState, *_: Any, **__: Any) -> None:
-        left = state.max_steps - state.global_step
-        self._steps: Iterator[int] = progress(range(left), left, "step")
-        next(self._steps)
-
-    def on_step_end(self, *_: Any, **__: Any) -> None:
-        next(self._steps, None)
+    def _least(self, value: int) -> int:
+        """The least of the processes' values, so that all decide alike."""
+        return int(gather(upload([int(value)], self._student.device)).min())
