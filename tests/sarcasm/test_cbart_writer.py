@@ -134,7 +134,7 @@ def test_a_released_folder_gives_the_logits_of_transformers_own_bart(released):
 
 def test_a_plain_bart_is_no_cbart(released, tmp_path):
     bart = at(make_bart(tmp_path / "bart"))
-    assert (is_cbart(at(released)), is_cbart(bart)) == (True, False)
+    assert [is_cbart(model) for model in (at(released), bart, at(tmp_path))] == [True, False, False]
     with pytest.raises(WisecrackError, match="bart is not a trained CBART: it lacks the weights classif"):
         CbartWriter(bart).write([["dog"]], 1, 0)
 

@@ -24,7 +24,7 @@ from wisecrack.sarcasm.cbart.model import IGNORED, load_base, padded
 from wisecrack.sarcasm.cbart.settings import CbartTraining
 from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
 from wisecrack.training.checkpoints import SaveByTheClock, last_complete
-from wisecrack.training.trainer import _OneDevice, _ShowSteps
+from wisecrack.training.stock_trainer import OneDevice, ShowSteps
 
 VALIDATIONS = 5  # in each epoch, or in the whole of a shorter run
 TRAIN_POINTS = 500  # on the loss curve, at most
@@ -52,7 +52,7 @@ def train(
         data_collator=partial(batch_of, vocabulary=vocabulary, masks_only=recipe.masks_only),
         train_dataset=train_set,
         eval_dataset=dev_set,
-        callbacks=[SaveByTheClock(), _ShowSteps()],
+        callbacks=[SaveByTheClock(), ShowSteps()],
         optimizers=(_optimizer(model, recipe), None),
     )
     trainer.remove_callback(PrinterCallback)
@@ -134,7 +134,7 @@ def _arguments(
 ) -> TrainingArguments:
     steps_per_epoch = math.ceil(n_examples / recipe.batch_size)
     steps, device = math.ceil(recipe.epochs * steps_per_epoch), best_device()
-    return _OneDevice(
+    return OneDevice(
         output_dir=str(checkpoints),
         per_device_train_batch_size=recipe.batch_size,
         per_device_eval_batch_size=recipe.batch_size,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +19,7 @@ BATCH = 64
 
 
 def is_cbart(checkpoint: Checkpoint) -> bool:
-    return CBART_KEY in read_config(checkpoint)
+    return Path(checkpoint.path, "config.json").is_file() and CBART_KEY in read_config(checkpoint)
 
 
 class CbartWriter:
