@@ -39,8 +39,19 @@ def make_blip(folder):
 @torch.no_grad()
 def favour_words(model, vocabulary):
     """Make the random model write short runs of whole words, and end them, as a real one does."""
-    head, end = model.text_decoder.get_output_embeddings(), vocabulary["[SEP]"]
+    decoder, end = model.text_decoder, vocabulary["[SEP]"]
+    head = decoder.get_output_embeddings()
     head.bias[:] = -12.0
     head.bias[[vocabulary[word] for word in WORDS.split()]] = 0.0
-    head.weight[end] = 0.0
-    head.bias[end] = 2.4
+    # One coordinate counts the tokens. No layer writes to it, and only the end token reads it.
+    positions = decoder.bert.embeddings.position_embeddings.weight
+    positions[:, 0] = 0.035 * torch.arange(len(positions))
+    for name, weight in decoder.named_parameters():
+        if name.endswith(("output.dense.weight", "transform.dense.weight")):
+            weight[0] = 0.0
+            weight[1:] -= weight[1:].mean(dim=0)  # or a norm would shift it
+        if name.endswith("output.LayerNorm.weight"):
+            weight[0] = 1.5  # makes up for its shrinking share
+    decoder.cls.predictions.transform.dense.weight[0, 0] = 2.0
+    head.weight[:, 0] = head.weight[end] = 0.0
+    head.weight[end, 0], head.bias[end] = 4.0, -6.0

@@ -90,6 +90,7 @@ def test_sampling_settings_and_the_bias_are_honoured(backend, plain, pictures):
     cow = {plain[1].tokenizer.convert_tokens_to_ids("cow"): 100}
 
     assert said(Sampling(8, top_k=1)) == said(Sampling(8, top_p=1e-6)) == said(GREEDY)
+    assert said(GREEDY).text
     assert said(Sampling(3), cow) == Reply("cow cow cow", cut_off=True)
     assert said(Sampling(3, stop=("w",)), cow) == Reply("cow")
 

@@ -26,8 +26,6 @@ from wisecrack.training.learner import Learner
 from wisecrack.training.optimiser import Optimiser
 from wisecrack.training.passes import Budget, Lesson, lessons_of, share_out
 from wisecrack.training.recipe import Recipe
-from wisecrack.training.stock_trainer import OneDevice as _OneDevice  # noqa: F401 (for CBART)
-from wisecrack.training.stock_trainer import ShowSteps as _ShowSteps  # noqa: F401 (for CBART)
 from wisecrack.training.weights import Replicas, Shards
 
 # A dev set up to this share of the training set is measured after each epoch, a larger one at the end.
