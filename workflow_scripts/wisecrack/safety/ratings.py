@@ -18,7 +18,9 @@ LEANING_CUTOFFS: Cutoffs = (0.1, 0.2, 0.4)
 
 def rate(rows: Sequence[Row], teacher: Asker, prompt: Prompt, *, with_steps: bool) -> list[Rating | None]:
     """A rating of each row's `caption`, or None where the model gave none."""
-    shown = [{**row} | {step: row.get(step) if with_steps else None for step in STEPS} for row in rows]
+    shown: list[Row] = [
+        {**row} | {step: row.get(step) if with_steps else None for step in STEPS} for row in rows
+    ]
     if prompt.style == "stepwise":
         return _explained(shown, _scored(shown, teacher, prompt), teacher, prompt)
     verdicts = [Verdict(prompt.render(row), row["caption"]) for row in shown]
