@@ -1,38 +1,47 @@
 from snakemake.utils import min_version
 
+from wisecrack.planning.engine import Engine
 from wisecrack.planning.plan import plan_or_exit
 from wisecrack.planning.summary import Summary
 
 min_version("9.27")
 
-# As a module, the config.yaml in the working folder is the importing workflow's.
-plan = plan_or_exit(config, read_local_config=workflow.modifier.is_main_snakefile())
+plan = plan_or_exit(config, Engine(workflow, checkpoints, ancient))
 summary = Summary(plan.settings.cache)
 
 STEP = "../workflow_scripts/run_step.py"
+ENV = "../envs/wisecrack.yaml"
+# These name a per-picture rule's files, which in a large run lie in a shard's folder.
+HUMOR, SARCASM = plan.humor.shards, plan.sarcasm.shards
 
 
 report: "resources/report/workflow.rst"
 
 
 wildcard_constraints:
-    model=plan.models,
-    adapter=plan.adapters,
+    model=plan.downloads.models,
+    adapter=plan.training.adapters,
+    shard=r"[a-z]+-\d+",
 
 
 include: "rules/downloads.smk"
 include: "rules/inputs.smk"
-include: "rules/penalty.smk"
-include: "rules/training.smk"
 include: "rules/humor.smk"
+include: "rules/counts.smk"
+include: "rules/training.smk"
+include: "rules/baselines.smk"
+include: "rules/sweeps.smk"
+include: "rules/crowd.smk"
 include: "rules/results.smk"
-include: "rules/money.smk"
+include: "rules/sarcasm.smk"
+include: "rules/sarcasm_baselines.smk"
+include: "rules/sarcasm_results.smk"
 
 
 rule all:
     default_target: True
     input:
-        rules.table2.output,
+        rules.table2.input,
         rules.gallery.output,
 
 

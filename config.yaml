@@ -20,17 +20,20 @@ datasets: {use: []}
 splits: {train: 0.5, dev: 0.2}
 # The teacher describes and resolves a seeded sample of this many train pictures. null: all of them.
 resolution_pictures: null
+# A run with more pictures than this works on them in shards of at most about this size.
+shard_size: 512
 
 # Every random choice follows from this.
 seed: 0
-# The language of the prompts and stop words.
+# The language of the captions: en or ja. Any but English needs coco_captions in that language.
 language: en
 # A folder of your own prompts, laid out like resources/prompts/en. It need hold only those you change.
 prompts: null
 # Model replies and adapters are kept here, so that nothing is computed twice. Runs may share one.
 cache: cache
 
-# source: a hub id or a folder. revision: a hub commit, or null for the newest.
+# A model is downloaded only when a target needs it.
+# source: a hub id, a folder, or an archive or its address. revision: a hub commit, or null for the newest.
 # prompting: stepwise (short questions; the default) or joint (one reply lists all the items; a
 # server's default).
 # precision: auto, bfloat16, float16 or float32.
@@ -38,6 +41,15 @@ cache: cache
 models:
   smolvlm: {source: HuggingFaceTB/SmolVLM-500M-Instruct}
   siglip: {source: google/siglip-base-patch16-224}
+  toxic_bert: {source: unitary/toxic-bert}
+  minilm: {source: sentence-transformers/all-MiniLM-L6-v2}
+  distilgpt2: {source: distilbert/distilgpt2}
+  smollm: {source: HuggingFaceTB/SmolLM2-1.7B-Instruct}
+  detr: {source: facebook/detr-resnet-50}
+  bart_base: {source: facebook/bart-base}
+  bart_mnli: {source: facebook/bart-large-mnli}
+  bert: {source: google-bert/bert-base-uncased}
+  sst2: {source: distilbert/distilbert-base-uncased-finetuned-sst-2-english}
 
 # Describes, writes the resolution data set, and writes and selects the captions.
 teacher: smolvlm
@@ -68,6 +80,8 @@ penalty:
 coco_captions: null
 
 training:
+  # lora, or full for all the weights but the vision tower's.
+  tune: lora
   epochs: 1
   learning_rate: 1.0e-3
   # Examples in each optimiser step. An example is one picture with several of its answers.
@@ -78,7 +92,8 @@ training:
   lora_rank: 16
   lora_alpha: 32
 
-# What is fine-tuned. data: captions or resolutions. model: a role or a model; the student by default.
+# What is fine-tuned. data: captions, resolutions or sarcasm. model: a role or a model; the student by
+# default. seed: the run's by default.
 # position_width: alpha of the position-conditioned loss. negative_sampling: alpha of Equation 1.
 # spare_gold: true leaves the gold token out of Equation 1. training: changes to the section above.
 adapters:
@@ -87,10 +102,13 @@ adapters:
   resolutions_ce: {data: resolutions}
   resolutions_ns5: {data: resolutions, negative_sampling: 5}
   resolutions_ns1: {data: resolutions, negative_sampling: 1}
+  sarcasm_ce: {data: sarcasm, training: {epochs: 3}}
 
-# kind: reference (from the captions table), direct (one prompt) or ircot (the five steps).
+# kind: reference (from the captions table), direct (one prompt), cot (a plain chain of thought), ircot
+# (the five steps) or pooled (the best candidate of the methods in its `pool`).
 # model or adapter: what writes a direct caption, or IRCoT's resolutions; the teacher by default.
 # prompt: a direct method's prompt. beta: a number, or default. title: its name in the gallery.
+# seed: the run's by default. optional: true keeps it out of Table 2 unless table2 names it.
 methods:
   reference: {kind: reference, title: Reference}
   trained_ce:
@@ -122,16 +140,118 @@ methods:
     beta: default
     title: IRCoT + negative sampling + bias
     paper_label: LLaVA NS+LB Res
+  cot: {kind: cot, optional: true, title: Chain of thought, paper_label: GPT4-V CoT}
+  quip: {kind: direct, prompt: quip, optional: true, title: Spoken line}
+  pooled: {kind: pooled, pool: [simple, quip, ircot], optional: true, title: Pooled}
 
-# The methods in Table 2 and the gallery. null: all of them, in the order above.
+# The methods in Table 1.
+table1: [reference, simple, cot]
+# The methods in Table 2, the gallery and judge.csv. null: all but the optional ones, in the order above.
 table2: null
 # The method behind results/captioned/, which `wisecrack caption` makes.
 captioner: ircot_lb
+# What holds offensive captions back from results/captioned/ and from a pool: classifier, teacher or none.
+screen: {by: classifier, classifier: toxic_bert}
+# The method that offensiveness.parquet rates.
+offensiveness: ircot_ns_lb
 
 metrics:
-  # simple, or ptb for pycocoevalcap's, which needs Java and the extra `ptb`.
+  # simple; icu, which also splits Japanese; or ptb, pycocoevalcap's, which needs Java and the extra `ptb`.
   tokenizer: simple
   # The model that judges whether a caption fits its own picture.
   grounding: siglip
-  # table2_differences.csv sets each method against this one.
+  # table2_differences.csv and judge.csv set each method against this one.
   baseline: simple
+
+# The searches behind sweeps.csv and figures/. They run on the dev split.
+sweeps:
+  # Which of the searches below to run.
+  run: [position_width, beta, alpha, alpha_beta]
+  # Each point is trained and sampled with each of these. null: the run's seed.
+  seeds: null
+  # What a search's winner is best at.
+  metric: self_cider
+  # true: each searched method takes its winner's values, in Table 2 and wherever else it is used.
+  use_winners: false
+  # A method, and values for one or two of position_width, negative_sampling and beta.
+  searches:
+    position_width: {method: trained_pl, position_width: [2, 4, 6]}
+    beta: {method: ircot_lb, beta: [0, 25, 50, 75, 100]}
+    alpha: {method: ircot_ns, negative_sampling: [0, 0.5, 1, 5, 10]}
+    alpha_beta: {method: ircot_ns_lb, negative_sampling: [0, 0.5, 1, 5, 10], beta: [0, 50]}
+
+pooled:
+  # Candidates from each direct method in a pool. An IRCoT method brings its own.
+  samples: 16
+  # training: learn the phrases to avoid from the train pictures' candidates. built_in: use those that we ship.
+  stock_phrases: training
+  # The language model that scores fluency.
+  fluency: distilgpt2
+  # What each factor counts for, once it is standardised over a picture's candidates.
+  weights: {funny: 1, grounding: 1, fluency: 0.5, freshness: 0.5}
+
+ranker:
+  ratings: null
+  encoders: {text: minilm}
+
+# The judge of judge.csv, and how many of the crowd's pairs its own accuracy is measured on.
+judge: {model: teacher, crowd_pairs: 200}
+
+voting:
+  # Where votes are kept.
+  folder: votes
+  # People see a seeded sample of this many test pictures. null: all of them.
+  pictures: null
+  # The methods of Table 3.
+  best_of: [simple, ircot, ircot_lb, ircot_res, ircot_ns, ircot_ns_lb]
+  # The method that Table 4 sets against the reference.
+  against_reference: ircot_ns_lb
+
+sarcasm:
+  # A data set whose test pictures to use where images is null. null: the run's own test pictures.
+  dataset: null
+  # The folder of WordNet and its kin. null: one in your user cache folder.
+  lexicons: null
+  # The object detector, and how many of its tags become keywords.
+  tagger: detr
+  most_tags: 2
+  # A table of image and caption, whose captions take the place of the teacher's sentimental ones.
+  sentiments: null
+  # What infers a consequence: COMET, or a model or role that is asked.
+  consequence: smollm
+  # What writes second sentences: any mix of CBART, plain BART, and models or roles that are asked.
+  writers: [smollm, bart_base]
+  # The most candidates that are ranked for a picture. The paper has 36 on average.
+  candidates: 12
+  # The models of Equation 2's three factors.
+  relation: siglip
+  contradiction: bart_mnli
+  grammar: bert
+  # A text file, one sentence a line, that SC-R3 and SC-MTS retrieve from. null: WordNet's examples.
+  corpus: null
+  # SC-MTS's models: one finds the words that carry sentiment, and the other writes.
+  sentiment_classifier: sst2
+  rewriter: smollm
+  # What adapters with `data: sarcasm` learn from: a folder and its captions table, else a data set, else
+  # the demo's model-written pairs.
+  pairs: {images: null, captions: null, dataset: null}
+  # CBART models to train, by a name that writers can then list. docs/cbart.md has the keys.
+  cbart: {}
+  # kind: egrm, r3, mts, or tuned with an adapter. keywords: both, tags or consequence.
+  # weights: the powers of relation, sarcasticness and grammaticality, each 1 by default.
+  methods:
+    sc_mts: {kind: mts, title: SC-MTS (approximation), paper_label: SC-MTS (approximation)}
+    blip: {kind: tuned, adapter: sarcasm_ce, title: Fine-tuned captioner, paper_label: BLIP}
+    sc_r3: {kind: r3, title: SC-R3, paper_label: SC-R3}
+    egrm: {kind: egrm, title: EGRM, paper_label: EGRM}
+    egrm_wo_cs: {kind: egrm, keywords: tags, title: No consequence, paper_label: EGRM-woCS}
+    egrm_wo_tag: {kind: egrm, keywords: consequence, title: No tags, paper_label: EGRM-woTag}
+    egrm_wo_s: {kind: egrm, weights: {sarcasticness: 0}, title: No sarcasticness, paper_label: EGRM-woS}
+    egrm_wo_gi:
+      kind: egrm
+      weights: {relation: 0, grammaticality: 0}
+      title: Sarcasticness alone
+      paper_label: EGRM-woGI
+  # The methods in sarcasm/table1.csv, and the one behind `wisecrack caption --style sarcasm`.
+  table1: [sc_mts, blip, sc_r3, egrm, egrm_wo_cs, egrm_wo_tag, egrm_wo_s, egrm_wo_gi]
+  captioner: egrm

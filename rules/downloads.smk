@@ -5,6 +5,9 @@ localrules:
     checkpoint,
     dataset,
     coco_download,
+    ratings,
+    lexicons,
+    corpus,
 
 
 rule checkpoint:
@@ -15,8 +18,10 @@ rule checkpoint:
         table="results/checkpoints/{model}.parquet",
     log:
         "results/logs/checkpoints/{model}.log",
+    conda:
+        ENV
     params:
-        job=plan.jobs.checkpoint,
+        job=plan.downloads.checkpoint,
     script:
         STEP
 
@@ -30,9 +35,11 @@ rule dataset:
     log:
         "results/logs/datasets/{dataset}.log",
     wildcard_constraints:
-        dataset="newyorker|oxford_hic|senticap|sarcasm",
+        dataset=plan.downloads.datasets,
+    conda:
+        ENV
     params:
-        job=plan.jobs.dataset,
+        job=plan.downloads.dataset,
     script:
         STEP
 
@@ -45,7 +52,59 @@ rule coco_download:
         table="results/datasets/coco.parquet",
     log:
         "results/logs/datasets/coco.log",
+    conda:
+        ENV
     params:
-        job=plan.jobs.coco_download,
+        job=plan.downloads.coco,
+    script:
+        STEP
+
+
+rule ratings:
+    """Download the crowd's ratings of captions, or read the user's."""
+    input:
+        records=plan.records,
+    output:
+        table="results/ratings.parquet",
+    log:
+        "results/logs/ratings.log",
+    conda:
+        ENV
+    params:
+        job=plan.crowd.ratings,
+    script:
+        STEP
+
+
+rule lexicons:
+    """Download WordNet, SentiWordNet and a part-of-speech tagger."""
+    input:
+        records=plan.records,
+    output:
+        table="results/datasets/lexicons.parquet",
+    log:
+        "results/logs/datasets/lexicons.log",
+    conda:
+        ENV
+    params:
+        job=plan.downloads.lexicons,
+    script:
+        STEP
+
+
+rule corpus:
+    """Download the text that a CBART is trained on, or find its file."""
+    input:
+        records=plan.records,
+    output:
+        table="results/datasets/corpora/{cbart}.parquet",
+    log:
+        "results/logs/datasets/corpora/{cbart}.log",
+    wildcard_constraints:
+        cbart=plan.sarcasm.cbarts,
+    conda:
+        ENV
+    params:
+        job=plan.downloads.corpus,
     script:
         STEP

@@ -1,19 +1,41 @@
-# The five steps of IRCoT, and its baselines. A job that may load a model takes every core, so that
-# only one model is in memory at a time.
+# The five steps of IRCoT.
 
 
 rule descriptions:
     """Steps 1 and 2: what each picture shows, and what is odd about it."""
     input:
-        unpack(plan.needs.teacher),
-        images=rules.images.output.table,
+        unpack(plan.humor.needs_teacher),
     output:
-        table="results/descriptions.parquet",
+        table=HUMOR.table("descriptions"),
     log:
-        "results/logs/descriptions.log",
-    threads: workflow.cores
+        HUMOR.log("descriptions"),
+    conda:
+        ENV
+    threads: plan.for_inference.threads
+    resources:
+        **plan.for_inference.resources,
     params:
-        job=plan.jobs.descriptions,
+        job=plan.humor.descriptions,
+    script:
+        STEP
+
+
+rule resolution_dataset:
+    """Step 3 by the teacher, for the train and dev pictures: what penalties and resolvers learn from."""
+    input:
+        unpack(plan.humor.needs_teacher),
+        descriptions=rules.descriptions.output.table,
+    output:
+        table=HUMOR.table("resolution_dataset"),
+    log:
+        HUMOR.log("resolution_dataset"),
+    conda:
+        ENV
+    threads: plan.for_inference.threads
+    resources:
+        **plan.for_inference.resources,
+    params:
+        job=plan.humor.resolution_dataset,
     script:
         STEP
 
@@ -21,18 +43,21 @@ rule descriptions:
 rule resolutions:
     """Step 3, the one in which the IRCoT methods differ."""
     input:
-        unpack(plan.needs.writer),
-        images=rules.images.output.table,
+        unpack(plan.humor.needs_writer),
         descriptions=rules.descriptions.output.table,
     output:
-        table="results/resolutions/{method}.parquet",
+        table=HUMOR.table("resolutions/{method}"),
     log:
-        "results/logs/resolutions/{method}.log",
+        HUMOR.log("resolutions/{method}"),
     wildcard_constraints:
-        method=plan.methods("ircot"),
-    threads: workflow.cores
+        method=plan.humor.methods("ircot"),
+    conda:
+        ENV
+    threads: plan.for_inference.threads
+    resources:
+        **plan.for_inference.resources,
     params:
-        job=plan.jobs.resolutions,
+        job=plan.humor.resolutions,
     script:
         STEP
 
@@ -40,19 +65,22 @@ rule resolutions:
 rule candidates:
     """Step 4: a caption for each resolution."""
     input:
-        unpack(plan.needs.teacher),
-        images=rules.images.output.table,
+        unpack(plan.humor.needs_teacher),
         descriptions=rules.descriptions.output.table,
         resolutions=rules.resolutions.output.table,
     output:
-        table="results/candidates/{method}.parquet",
+        table=HUMOR.table("candidates/{method}"),
     log:
-        "results/logs/candidates/{method}.log",
+        HUMOR.log("candidates/{method}"),
     wildcard_constraints:
-        method=plan.methods("ircot"),
-    threads: workflow.cores
+        method=plan.humor.methods("ircot"),
+    conda:
+        ENV
+    threads: plan.for_inference.threads
+    resources:
+        **plan.for_inference.resources,
     params:
-        job=plan.jobs.candidates,
+        job=plan.humor.candidates,
     script:
         STEP
 
@@ -60,52 +88,41 @@ rule candidates:
 rule selection:
     """Step 5: the best candidate."""
     input:
-        unpack(plan.needs.teacher),
-        images=rules.images.output.table,
+        unpack(plan.humor.needs_teacher),
         candidates=rules.candidates.output.table,
     output:
-        table="results/captions/{method}.parquet",
+        table=HUMOR.table("captions/{method}"),
     log:
-        "results/logs/captions/{method}.log",
+        HUMOR.log("captions/{method}"),
     wildcard_constraints:
-        method=plan.methods("ircot"),
-    threads: workflow.cores
+        method=plan.humor.methods("ircot"),
+    conda:
+        ENV
+    threads: plan.for_inference.threads
+    resources:
+        **plan.for_inference.resources,
     params:
-        job=plan.jobs.selection,
+        job=plan.humor.selection,
     script:
         STEP
 
 
-rule direct_captions:
-    """A caption from one prompt, with or without an adapter."""
+rule offensiveness:
+    """Section 7: a rating of each caption, with and without the steps behind it."""
     input:
-        unpack(plan.needs.writer),
-        images=rules.images.output.table,
+        unpack(plan.humor.needs_teacher),
+        unpack(plan.humor.needs_rated),
+        descriptions=rules.descriptions.output.table,
     output:
-        table="results/captions/{method}.parquet",
+        table=HUMOR.table("offensiveness"),
     log:
-        "results/logs/captions/{method}.log",
-    wildcard_constraints:
-        method=plan.methods("direct"),
-    threads: workflow.cores
+        HUMOR.log("offensiveness"),
+    conda:
+        ENV
+    threads: plan.for_inference.threads
+    resources:
+        **plan.for_inference.resources,
     params:
-        job=plan.jobs.direct_captions,
-    script:
-        STEP
-
-
-rule reference_captions:
-    """Each picture's best-scored caption in the captions table."""
-    input:
-        images=rules.images.output.table,
-        references=rules.references.output.table,
-    output:
-        table="results/captions/{method}.parquet",
-    log:
-        "results/logs/captions/{method}.log",
-    wildcard_constraints:
-        method=plan.methods("reference"),
-    params:
-        job=plan.jobs.reference_captions,
+        job=plan.humor.offensiveness,
     script:
         STEP

@@ -1,40 +1,63 @@
 # Tables and pages.
 
 
-rule coco_ngrams:
-    """In how many of COCO's pictures each n-gram occurs, which SelfCIDEr weighs by."""
+localrules:
+    votes,
+    cost_estimate,
+    cost,
+
+
+rule table:
+    """Tables 1 and 2: each method's scores on the pictures that every method captioned."""
     input:
-        unpack(plan.needs.coco),
-        records=plan.records,
+        unpack(plan.results.needs_captions),
+        unpack(plan.results.needs_grounding),
+        images=rules.images.output.table,
+        ngrams=rules.coco_ngrams.output.table,
     output:
-        table="results/coco/ngrams.parquet",
+        table="results/table{number}.parquet",
+        csv=report("results/table{number}.csv", caption="../resources/report/table.rst", category="Tables"),
+        differences=report(
+            "results/table{number}_differences.csv",
+            caption="../resources/report/differences.rst",
+            category="Tables",
+        ),
     log:
-        "results/logs/coco/ngrams.log",
+        "results/logs/table{number}.log",
+    wildcard_constraints:
+        number="1|2",
+    conda:
+        ENV
+    threads: plan.for_inference.threads
+    resources:
+        **plan.for_inference.resources,
     params:
-        job=plan.jobs.coco_ngrams,
+        job=plan.results.table,
     script:
         STEP
 
 
 rule table2:
-    """Each method's scores on the pictures that every method captioned."""
     input:
-        unpack(plan.needs.table2),
+        expand(rules.table.output, number=2),
+
+
+rule votes:
+    """Tables 3 and 4: what people voted for."""
+    input:
+        unpack(plan.results.needs_captions),
         images=rules.images.output.table,
-        ngrams=rules.coco_ngrams.output.table,
     output:
-        csv=report("results/table2.csv", caption="../resources/report/table2.rst", category="Table 2"),
-        differences=report(
-            "results/table2_differences.csv",
-            caption="../resources/report/differences.rst",
-            category="Table 2",
-        ),
-        table="results/table2.parquet",
+        table="results/table{number}.parquet",
+        csv="results/table{number}.csv",
     log:
-        "results/logs/table2.log",
-    threads: workflow.cores
+        "results/logs/table{number}.log",
+    wildcard_constraints:
+        number="3|4",
+    conda:
+        ENV
     params:
-        job=plan.jobs.table2,
+        job=plan.results.votes,
     script:
         STEP
 
@@ -42,33 +65,93 @@ rule table2:
 rule gallery:
     """Every method's captions, and the chain behind each."""
     input:
-        unpack(plan.needs.gallery),
+        unpack(plan.results.needs_chains),
         images=rules.images.output.table,
-        scores=rules.table2.output.table,
+        scores="results/table2.parquet",
     output:
         page=report("results/gallery.html", caption="../resources/report/gallery.rst", category="Gallery"),
     log:
         "results/logs/gallery.log",
-    threads: workflow.cores
+    conda:
+        ENV
+    threads: plan.for_pictures.threads
+    resources:
+        **plan.for_pictures.resources,
     params:
-        job=plan.jobs.gallery,
+        job=plan.results.gallery,
+    script:
+        STEP
+
+
+rule screened:
+    """The captioner's best candidates that are fit to show."""
+    input:
+        unpack(plan.results.needs_candidates),
+    output:
+        table=HUMOR.table("screened"),
+    log:
+        HUMOR.log("screened"),
+    conda:
+        ENV
+    threads: plan.for_inference.threads
+    resources:
+        **plan.for_inference.resources,
+    params:
+        job=plan.results.screened,
     script:
         STEP
 
 
 rule captioned:
-    """One method's captions with their reasons, ready to hand on."""
+    """Those captions with their reasons, ready to hand on."""
     input:
-        unpack(plan.needs.captioned),
+        unpack(plan.results.needs_story),
         images=rules.images.output.table,
+        screened="results/screened.parquet",
     output:
         table="results/captioned/captions.parquet",
         csv="results/captioned/captions.csv",
         page="results/captioned/gallery.html",
     log:
         "results/logs/captioned.log",
-    threads: workflow.cores
+    conda:
+        ENV
+    threads: plan.for_pictures.threads
+    resources:
+        **plan.for_pictures.resources,
     params:
-        job=plan.jobs.captioned,
+        job=plan.results.captioned,
+    script:
+        STEP
+
+
+rule cost_estimate:
+    """An upper estimate of what Table 2 costs in hosted models, as if nothing were cached."""
+    input:
+        images=rules.images.output.table,
+    output:
+        csv="results/cost_estimate.csv",
+    log:
+        "results/logs/cost_estimate.log",
+    conda:
+        ENV
+    params:
+        job=plan.results.cost_estimate,
+    script:
+        STEP
+
+
+rule cost:
+    """Tokens and dollars for each step, from the ledger. Every run that spends renews this file too."""
+    input:
+        records=plan.records,
+    output:
+        csv="results/cost.csv",
+    log:
+        "results/logs/cost.log",
+    conda:
+        ENV
+    params:
+        job=plan.results.cost,
     script:
         STEP

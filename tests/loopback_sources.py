@@ -9,6 +9,7 @@
 | oxford_hic | 2 from each site | 2 | 6, with 14 captions |
 | senticap | 4 | (1) | (2) |
 | sarcasm | (2) | 2 | 4 |
+| ratings | | | 4, with 24 captions each |
 
 The numbers are pictures, all different. Those in brackets come only if the source's `splits` asks for them.
 """
@@ -108,6 +109,7 @@ def serve_sources(folder):
             "coco": _add_coco(server),
             "senticap": _add_senticap(server),
             "sarcasm": _add_sarcasm(server),
+            "ratings": _add_ratings(server),
         }
         yield server
 
@@ -229,3 +231,21 @@ def _add_senticap(server):
         "archive": {"address": f"{server.address}/senticap_dataset.zip"},
         "pictures": f"{server.address}/val2014",
     }
+
+
+def rated_contest(number, captions=24):
+    """The files of one contest in the NEXT repository. The best caption comes first."""
+    rows = [
+        {"rank": n + 1, "count": 50, "score": 2 - n / 100, "contest": number, "caption": _caption(number + n)}
+        for n in range(captions)
+    ]
+    return {
+        f"api/contests/summaries/{number}_summary_KLUCB.csv": pl.DataFrame(rows).write_csv(),
+        f"api/contests/info/{number}/{number}.jpg": picture(number),
+    }
+
+
+def _add_ratings(server):
+    files = {name: content for number in range(900, 904) for name, content in rated_contest(number).items()}
+    server.files["/ratings.zip"] = zipped(files)
+    return {"archive": {"address": f"{server.address}/ratings.zip"}}

@@ -20,8 +20,8 @@ function step(title, note, ...content) {
 function sceneSteps(scene) {
   const paragraph = (text) => element("p", { dir: "auto" }, text);
   return [
-    scene.description && step("Description", null, paragraph(scene.description)),
-    scene.incongruity && step("Incongruity", null, paragraph(scene.incongruity)),
+    scene.description && step(wording.description, null, paragraph(scene.description)),
+    scene.incongruity && step(wording.incongruity, null, paragraph(scene.incongruity)),
     scene.corrected && element("p", { className: "muted" }, "This reading was corrected by the user."),
     scene.failure && step("Reading the picture", null, failureNote(scene.failure)),
   ];
@@ -38,7 +38,7 @@ function resolutionsStep({ resolutions, chosen }, method) {
   );
   const note = method.biased ? "marked words were penalised" : "marked words went unpenalised in this method";
   const anyMarked = items.some((item) => item.querySelector("mark"));
-  return step("Resolutions", anyMarked && note, element("ol", {}, items));
+  return step(wording.resolutions, anyMarked && note, element("ol", {}, items));
 }
 
 function runnersUpStep(picture, { runnersUp }) {
@@ -50,7 +50,7 @@ function runnersUpStep(picture, { runnersUp }) {
         "span",
         {},
         captionText({ text }),
-        resolution !== null && [" ", element("small", {}, `from resolution ${resolution + 1}`)],
+        resolution !== null && [" ", element("small", {}, `from ${wording.resolution.toLowerCase()} ${resolution + 1}`)],
       ),
       picture.preview && saveButton(picture, text),
     ),
@@ -82,7 +82,7 @@ async function showChain(listed, place, methodIndex) {
     chain.resolutions.length && resolutionsStep(chain, method),
     chain.runnersUp.length && runnersUpStep(picture, chain),
     failures.length && step("Failures along the way", null, failures.map(failureNote)),
-    direct && element("p", { className: "muted" }, "This caption was written without resolutions."),
+    direct && element("p", { className: "muted" }, `This caption was written without ${wording.resolutions.toLowerCase()}.`),
   );
   offerCorrection(picture);
 

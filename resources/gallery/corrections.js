@@ -16,7 +16,7 @@ function offerCorrection(picture) {
     field.value = texts[index] ?? "";
     field.oninput = () => edits.set(picture.name, typed());
   });
-  byId("correction").hidden = !picture.scene || !picture.preview;
+  byId("correction").hidden = !wording.correctable || !picture.scene || !picture.preview;
   byId("download-corrections").onclick = () => {
     const rows = [...new Map(edits).set(picture.name, typed())].map((row) => row.flat().map(csvCell).join());
     // Excel takes a file without the byte-order mark for a legacy encoding.

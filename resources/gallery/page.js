@@ -2,7 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 
-const { methods, penalties, pictures } = JSON.parse(byId("data").textContent);
+const { methods, penalties, pictures, wording } = JSON.parse(byId("data").textContent);
 const everyMethod = [...methods.keys()];
 
 // Resolves to a Map from each picture to its chains, one for each method. The cards do not wait for it.

@@ -19,11 +19,11 @@ function cardTexts(picture, shownMethods) {
 
 // Each text of the chain, with the first method under which the dialog shows it.
 function* chainTexts(picture, chains, shownMethods) {
-  yield ["Description", picture.scene?.description, shownMethods[0]];
-  yield ["Incongruity", picture.scene?.incongruity, shownMethods[0]];
+  yield [wording.description, picture.scene?.description, shownMethods[0]];
+  yield [wording.incongruity, picture.scene?.incongruity, shownMethods[0]];
   yield ["Failure", picture.scene?.failure, shownMethods[0]];
   for (const method of shownMethods) {
-    for (const text of chains[method].resolutions) yield ["Resolution", text, method];
+    for (const text of chains[method].resolutions) yield [wording.resolution, text, method];
     for (const [text] of chains[method].runnersUp) yield ["Runner-up", text, method];
     for (const text of chains[method].failures) yield ["Failure", text, method];
   }

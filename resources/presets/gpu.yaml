@@ -9,3 +9,4 @@ candidates: 20
 # The built-in counts fit neither tokenizer.
 coco_captions: download
 training: {epochs: 3, learning_rate: 2.0e-4, answers_per_example: 20}
+sarcasm: {consequence: teacher, writers: [teacher], rewriter: teacher, candidates: 36}

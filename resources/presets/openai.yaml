@@ -10,6 +10,8 @@ teacher: gpt
 # OpenAI's current models refuse a logit bias, so the resolver stays the local model.
 candidates: 20
 training: {answers_per_example: 20}
+pooled: {samples: 8}
+sarcasm: {consequence: teacher, writers: [teacher], rewriter: teacher}
 
 methods:
   # ircot_lb differs from ircot in its model as well as its bias. This row differs in the bias alone.

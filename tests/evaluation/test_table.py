@@ -7,7 +7,12 @@ from wisecrack.errors import WisecrackError
 from wisecrack.evaluation import self_cider
 from wisecrack.evaluation.grounding import grounding
 from wisecrack.evaluation.specificity import specificity
-from wisecrack.evaluation.table import DIFFERENCES_SCHEMA, METRICS, SCORES_SCHEMA, compare
+from wisecrack.evaluation.table import DIFFERENCES_SCHEMA, METRICS, SCORES_SCHEMA, Contest
+
+
+def compare(*arguments, baseline, **options):
+    contest = Contest(*arguments, **options)
+    return contest.scores(), contest.differences(baseline)
 
 
 def unit(vectors):

@@ -38,7 +38,7 @@ from wisecrack.planning.study import Study
         ({"preset": "openai", "models": {"gpt": {"source": "gpt-6-sol"}}}, "a paid server needs price"),
         ({"preset": "openai", "resolver": "gpt"}, "models.gpt needs a tokenizer"),
         ({"preset": "openai", "student": "gpt"}, "adapters.captions_ce cannot be trained"),
-        ({"language": "xx"}, "language is 'xx', which is not one of en"),
+        ({"language": "xx"}, "language is 'xx', which is not one of en, ja"),
     ],
 )
 def test_a_bad_setting_gets_one_line_that_names_it(config, message):

@@ -48,7 +48,9 @@ class Poll:
             for path in self.paths
         )
         self.results.mkdir()
-        self.images.write_parquet(self.results / "images.parquet")
+        (self.results / "sarcasm").mkdir(exist_ok=True)
+        for folder in (self.results, self.results / "sarcasm"):
+            self.images.write_parquet(folder / "images.parquet")
         (root / "config.yaml").write_text(yaml.safe_dump({"seed": 0, "sarcasm": {"table1": SARCASM}}))
         for method in WORDS:
             self.write(method)

@@ -4,17 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from wisecrack.crowd.ranker import rank_captions
     from wisecrack.data.pictures import load_image
     from wisecrack.errors import PictureError, WisecrackError
     from wisecrack.evaluation.specificity import specificity
 
-__all__ = ["PictureError", "WisecrackError", "load_image", "specificity"]
+__all__ = ["PictureError", "WisecrackError", "load_image", "rank_captions", "specificity"]
 
 # Imported on first use: every job starts here, and most need none of them.
 _HOMES = {
     "PictureError": "wisecrack.errors",
     "WisecrackError": "wisecrack.errors",
     "load_image": "wisecrack.data.pictures",
+    "rank_captions": "wisecrack.crowd.ranker",
     "specificity": "wisecrack.evaluation.specificity",
 }
 

@@ -20,7 +20,7 @@ import click
 )
 @click.option("--seed", type=click.IntRange(min=0), help="Another seed gives other captions.")
 @click.option(
-    "--style", type=click.Choice(["humor"]), default="humor", expose_value=False, help="The kind of caption."
+    "--style", type=click.Choice(["humor", "sarcasm"]), default="humor", help="The kind of caption."
 )
 @click.option(
     "--config",
@@ -28,7 +28,12 @@ import click
     help="A config file to lay over the defaults, for example to choose another model.",
 )
 def caption(
-    paths: tuple[Path, ...], out: Path | None, corrections: Path | None, seed: int | None, config: Path | None
+    paths: tuple[Path, ...],
+    out: Path | None,
+    corrections: Path | None,
+    seed: int | None,
+    style: str,
+    config: Path | None,
 ) -> None:
     """Caption pictures, or folders of them.
 
@@ -39,6 +44,8 @@ def caption(
     from wisecrack.cli.captioning import caption_pictures
     from wisecrack.planning.layers import read_config
 
+    if corrections and style == "sarcasm":
+        raise click.UsageError("--corrections is for humor; for sarcasm, set sarcasm.sentiments in --config")
     options = {"corrections": corrections, "seed": seed}
     given = {key: value for key, value in options.items() if value is not None}
-    caption_pictures(list(paths), out, (read_config(config) if config else {}) | given)
+    caption_pictures(list(paths), out, style, (read_config(config) if config else {}) | given)

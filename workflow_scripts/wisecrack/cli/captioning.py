@@ -22,6 +22,7 @@ from wisecrack.planning.summary import Summary
 from wisecrack.report.terminal import plain, print_failures
 
 PRODUCTS = ("captions.parquet", "captions.csv", "gallery.html")
+FOLDERS = {"humor": "results/captioned", "sarcasm": "results/sarcasm/captioned"}
 OUT_OF_SIGHT = (
     "--nolock",  # our own lock ends with the process, whereas Snakemake's would outlive a kill
     "--no-hooks",  # the closing summary is ours to print
@@ -30,15 +31,18 @@ OUT_OF_SIGHT = (
 )
 
 
-def caption_pictures(paths: list[Path], out: Path | None, config: dict[str, Any]) -> None:
+def caption_pictures(paths: list[Path], out: Path | None, style: str, config: dict[str, Any]) -> None:
     defaults = {"cache": user_cache_path("wisecrack")}
     fixed: dict[str, Any] = {
         "images": paths,
         "captions": None,
         "splits": {"train": 0, "dev": 0},
         "table2": None,
+        # There are no training pictures to learn these from.
+        "penalty": {"source": "built_in"},
+        "pooled": {"stock_phrases": "built_in"},
+        "sweeps": {"use_winners": False},
     }
-    fixed["penalty"] = {"source": "built_in"}
     for path in paths:
         if not path.exists():
             raise WisecrackError(f"there is no such file or folder: {path}")
@@ -52,29 +56,31 @@ def caption_pictures(paths: list[Path], out: Path | None, config: dict[str, Any]
     work = Store(settings.cache.absolute(), "runs").path([str(path.absolute()) for path in paths])
     work.mkdir(parents=True, exist_ok=True)
     with FileLock(work / "lock"):
-        made = _run_workflow(settings, work)
+        made = _run_workflow(settings, work, FOLDERS[style])
         for name in PRODUCTS:
             deliver(made / name, out / name, settings.cache)
 
     captions = read_artifact(out / "captions.parquet")
     done = captions.filter(status="ok")
-    for image_id, text in done.select("image_id", "caption").iter_rows():
-        click.echo(plain(f"{image_id}: {text}"))
+    for image_id, best, *others in done.select("image_id", r"^caption(_\d)?$").iter_rows():
+        click.echo(plain(f"{image_id}: {best}"))
+        for other in filter(None, others):
+            click.echo(plain(f"  or: {other}"))
     print_failures([captions])
     click.echo(f"Captioned {done.height} of {captions.height}. Open {out / 'gallery.html'}", err=True)
     if done.is_empty():
         raise WisecrackError("no picture got a caption")
 
 
-def _run_workflow(settings: Settings, work: Path) -> Path:
+def _run_workflow(settings: Settings, work: Path, folder: str) -> Path:
     config = _anchored(settings.model_dump())
     for model in config["models"].values():
         for key in ("source", "tokenizer"):
-            if model[key] and Path(model[key]).is_dir():
+            if model[key] and Path(model[key]).exists():
                 model[key] = _anchored(Path(model[key]))
     (work / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
     summary = Summary(settings.cache, work / "results")
-    command = snakemake_command(["results/captioned/captions.csv", *OUT_OF_SIGHT])
+    command = snakemake_command([f"{folder}/captions.csv", *OUT_OF_SIGHT])
     finished = subprocess.run(command, cwd=work, check=False)
     summary.repeat("WARNING")
     if summary.has_spent():
@@ -82,7 +88,7 @@ def _run_workflow(settings: Settings, work: Path) -> Path:
         click.echo(f"Hosted models have cost ${dollars:.4f} so far.", err=True)
     if finished.returncode:
         raise WisecrackError(next(iter(summary.logged("ERROR")), f"the workflow stopped; see {work}"))
-    return work / "results" / "captioned"
+    return work / folder
 
 
 def _anchored(value: Any) -> Any:

@@ -5,8 +5,10 @@ from typing import Any
 import click
 
 from wisecrack.cli.caption import caption
+from wisecrack.cli.lexicons import lexicons
 from wisecrack.cli.score import score
 from wisecrack.cli.show import show
+from wisecrack.cli.vote import vote
 from wisecrack.cli.workflow import init, run
 from wisecrack.errors import WisecrackError
 
@@ -23,12 +25,12 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[caption, init, run, score, show],
+    commands=[caption, init, lexicons, run, score, show, vote],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="wisecrack")
 def main() -> None:
-    """Write funny captions that belong to the picture, and measure whether they do.
+    """Write funny or sarcastic captions that belong to the picture, and measure whether they do.
 
     \b
     Caption your photos:      wisecrack caption ~/Pictures/holiday

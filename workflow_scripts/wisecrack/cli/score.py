@@ -17,25 +17,39 @@ LABELS = {"self_cider": "SelfCIDEr", "mbleu": "mBLEU", "div1": "Div-1"}
 @click.option("--json", "as_json", is_flag=True, help="Print n, self_cider, mbleu and div1 as JSON.")
 @click.option(
     "--tokenizer",
-    type=click.Choice(["simple", "ptb"]),
+    type=click.Choice(["simple", "ptb", "icu"]),
     default="simple",
     show_default=True,
-    help="ptb is pycocoevalcap's, for comparing with other papers. It needs Java.",
+    help="ptb is pycocoevalcap's, for comparing with other papers. It needs Java. icu also splits Japanese, "
+    "Chinese and Thai, and needs --corpus.",
 )
-def score(file: Path, as_json: bool, tokenizer: Literal["simple", "ptb"]) -> None:
+@click.option(
+    "--corpus",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Plain captions in COCO's layout, which SelfCIDEr weighs by. [default: COCO val2017, in English]",
+)
+def score(file: Path, as_json: bool, tokenizer: Literal["simple", "ptb", "icu"], corpus: Path | None) -> None:
     """Measure how much a set of captions differ from one another.
 
     FILE holds one caption a line, or is a table (CSV, TSV, JSON Lines or Parquet) with a caption
     column. Higher is better for SelfCIDEr and Div-1, and lower for mBLEU. Fewer captions always
     score better, so compare only sets of one size.
     """
+    from wisecrack.data.coco import read_coco_documents
     from wisecrack.data.tables import read_captions
+    from wisecrack.data.unspaced import is_unspaced
+    from wisecrack.evaluation.ngram_counts import NgramCounts, count_ngrams
     from wisecrack.evaluation.specificity import specificity
 
     captions = read_captions(file)
     if len(captions) < 2:
         raise WisecrackError(f"{file} holds {len(captions)} caption(s), and these scores need at least 2")
-    result = specificity(captions, tokenizer=tokenizer)
+    if tokenizer != "icu" and 2 * sum(map(is_unspaced, captions)) > len(captions):
+        raise WisecrackError(
+            f"{file} is in a script without spaces; give --tokenizer icu and a --corpus in its language"
+        )
+    counts = NgramCounts.from_table(count_ngrams(read_coco_documents(corpus), tokenizer)) if corpus else None
+    result = specificity(captions, tokenizer=tokenizer, counts=counts)
     values = {name: getattr(result, name) for name in LABELS}
     if result.self_cider_n < result.n:
         click.echo(f"SelfCIDEr is of a seeded sample of {result.self_cider_n} captions.", err=True)

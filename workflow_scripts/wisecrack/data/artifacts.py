@@ -21,9 +21,10 @@ class ModelRecord:
     revision: str
     adapter: str | None = None
     training_samples: int = 0
+    tuning: str = "LoRA"
 
     def __str__(self) -> str:
-        return f"{self.name} + LoRA {self.adapter}" if self.adapter else self.name
+        return f"{self.name} + {self.tuning} {self.adapter}" if self.adapter else self.name
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Provenance:
     code: str
     package_version: str
     format_version: int = FORMAT_VERSION
+    seed: int | None = None  # None: nothing random went into it
 
 
 def write_artifact(table: pl.DataFrame, path: Path, provenance: Provenance) -> None:

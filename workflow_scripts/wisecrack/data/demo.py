@@ -8,6 +8,7 @@ from wisecrack.paths import RESOURCES
 
 DEMO = RESOURCES / "demo"
 DEMO_CAPTIONS = DEMO / "captions.csv"
+DEMO_SARCASM = DEMO / "sarcasm.csv"
 PHOTOS = ("astronaut.png", "camera.png", "chelsea.png", "coffee.png", "rocket.jpg")
 
 

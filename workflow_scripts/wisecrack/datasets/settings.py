@@ -101,6 +101,10 @@ class SentiCap(Source):
     splits: Splits = ("test",)
 
 
+class Ratings(Source):
+    archive: Remote = Remote(address="https://github.com/nextml/caption-contest-data-api/archive/9e38b2b.zip")
+
+
 class Sources(_Section):
     folder: Folder = Path("datasets")
     connections: Annotated[int, Field(ge=1, le=64)] = 16
@@ -113,6 +117,7 @@ class Sources(_Section):
     coco: Coco = Coco()
     senticap: SentiCap = SentiCap()
     sarcasm: Sarcasm = Sarcasm()
+    ratings: Ratings = Ratings()
 
     @model_validator(mode="after")
     def _downloads_have_a_safe_place(self) -> Self:

@@ -4,6 +4,7 @@ The bootstrap does not suit these metrics: it draws duplicates, which are just w
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,3 +57,14 @@ class Estimate:
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The paired difference. Both sides left out the same groups, so the noise they share cancels."""
         return Estimate(self.subsets, self.values - other.values)
+
+
+def mean_of(values: Floats, seed: int) -> Estimate:
+    """The mean of one value for each picture."""
+    subsets = jackknife_subsets(len(values), seed)
+    return Estimate(subsets, np.array([values[keep].mean() if keep.any() else math.nan for keep in subsets]))
+
+
+def average(estimates: Sequence[Estimate]) -> Estimate:
+    """Of runs on the same pictures."""
+    return Estimate(estimates[0].subsets, np.mean([estimate.values for estimate in estimates], axis=0))

@@ -65,6 +65,8 @@ class NgramCounts:
     @cache
     def built_in(tokenizer: Tokenizer = "simple") -> "NgramCounts":
         """The counts over the 5,000 images of COCO val2017."""
+        if tokenizer not in NGRAM_COUNTS:
+            raise WisecrackError(f"the built-in counts are English; the {tokenizer} tokenizer needs a corpus")
         return NgramCounts.from_table(pl.read_parquet(NGRAM_COUNTS[tokenizer], glob=False))
 
     def weights(self, ngrams: Sequence[str]) -> Floats:

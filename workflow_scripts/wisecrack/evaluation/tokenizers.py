@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from wisecrack.data.unspaced import segments
 from wisecrack.errors import WisecrackError
 
-Tokenizer = Literal["simple", "ptb"]
+Tokenizer = Literal["simple", "ptb", "icu"]
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _STRAIGHT_APOSTROPHES = str.maketrans("\u2018\u2019", "''")
@@ -19,14 +20,16 @@ _STRAIGHT_APOSTROPHES = str.maketrans("\u2018\u2019", "''")
 def tokenize(captions: Sequence[str], tokenizer: Tokenizer) -> list[list[str]]:
     """The lower-case words of each caption, without punctuation."""
     if tokenizer == "simple":
-        return [_simple_words(caption) for caption in captions]
+        return [_WORD.findall(_folded(caption)) for caption in captions]
     if tokenizer == "ptb":
         return _ptb_words(captions)
-    raise WisecrackError(f"Unknown tokenizer {tokenizer!r}: choose 'simple' or 'ptb'")
+    if tokenizer == "icu":
+        return [[word for word in segments(_folded(text)) if _WORD.search(word)] for text in captions]
+    raise WisecrackError(f"Unknown tokenizer {tokenizer!r}: choose 'simple', 'ptb' or 'icu'")
 
 
-def _simple_words(caption: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", caption).lower().translate(_STRAIGHT_APOSTROPHES))
+def _folded(caption: str) -> str:
+    return unicodedata.normalize("NFKC", caption).lower().translate(_STRAIGHT_APOSTROPHES)
 
 
 def _ptb_words(captions: Sequence[str]) -> list[list[str]]:

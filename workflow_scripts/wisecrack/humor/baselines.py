@@ -1,21 +1,47 @@
-"""Captions that come from no chain of thought."""
+"""Captions that do not come from IRCoT."""
 
 import polars as pl
 
 from wisecrack.humor.asking import Asker
-from wisecrack.humor.forms import Lines
+from wisecrack.humor.forms import Lines, Reasoned, Statement
 from wisecrack.humor.prompts import Prompt
+from wisecrack.humor.replies import reasoning_and_caption
 from wisecrack.humor.rows import Row, answered, failed, is_ok, table_of
 
 COLUMNS = ["caption", "resolution"]
 
 
-def ask_directly(pictures: pl.DataFrame, writer: Asker, prompt: Prompt) -> pl.DataFrame:
-    question = prompt.render({})
+def ask_directly(
+    pictures: pl.DataFrame, writer: Asker, prompt: Prompt, count: int | None = None
+) -> pl.DataFrame:
+    """One caption for each picture, or `count` different candidates."""
+    questions = [prompt.render({})] * (count or 1)
     rows = answered(
-        pictures.to_dicts(), writer, prompt, lambda _: Lines([question], prompt.opening), "caption"
+        pictures.to_dicts(), writer, prompt, lambda _: Lines(questions, prompt.opening), "caption"
     )
-    return table_of(rows, COLUMNS)
+    return table_of(rows, ["index", "resolution", "caption"] if count else COLUMNS)
+
+
+def reason_then_caption(
+    pictures: pl.DataFrame, writer: Asker, prompt: Prompt, conclusion: Prompt | None
+) -> pl.DataFrame:
+    """Table 1's chain of thought. One reply ends in the caption, unless a `conclusion` asks for it apart."""
+    question = prompt.render({})
+    if conclusion:
+        rows = answered(
+            pictures.to_dicts(), writer, prompt, lambda _: Statement(question, trim=True), "reasoning"
+        )
+        rows = answered(
+            rows,
+            writer,
+            conclusion,
+            lambda row: Lines([conclusion.render(row)], conclusion.opening),
+            "caption",
+        )
+    else:
+        rows = answered(pictures.to_dicts(), writer, prompt, lambda _: Reasoned(question), "reply")
+        rows = [{**row, **reasoning_and_caption(row["reply"])} if is_ok(row) else row for row in rows]
+    return table_of(rows, [*COLUMNS, "reasoning"])
 
 
 def best_references(pictures: pl.DataFrame, references: pl.DataFrame) -> pl.DataFrame:

@@ -2,8 +2,11 @@
 
 import re
 
+from wisecrack.data.unspaced import spaced
+
 _REFUSAL = re.compile(
     r"""\bas\ an\ ai\b
+    | ^申し訳(?:ありません|ございません).{0,80}(?:できません|いたしかねます)
     | \bI(?:\ can.?t|\ cannot|\ won.t|(?:.m|\ am)\ (?:unable|not\ able|not\ allowed)\ to)\ (?:
         assist | comply | fulfil
         | (?:do|help(?:\ you)?\ with)\ (?:that|this|your\ request)
@@ -20,7 +23,7 @@ LONG_WORD = 4
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return _WORD.findall(spaced(text.casefold()))
 
 
 def is_refusal(text: str) -> bool:
@@ -35,7 +38,7 @@ def stops_short(text: str) -> bool:
 def is_echo(text: str, question: str) -> bool:
     """Whether the text mostly repeats runs of words from the question, or has no long word of its own."""
     runs, asked = _runs(text), set(_runs(question))
-    long_words = {word for word in words(text) if len(word) >= LONG_WORD}
+    long_words = {word for word in _WORD.findall(text.casefold()) if len(word) >= LONG_WORD}
     if long_words and long_words <= set(words(question)):
         return True
     return bool(runs) and sum(run in asked for run in runs) >= ECHO_SHARE * len(runs)

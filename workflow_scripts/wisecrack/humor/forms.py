@@ -9,7 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from wisecrack.humor.flaws import is_echo, is_loop, is_refusal, stops_short, words
-from wisecrack.humor.replies import capitalised, first_line, list_items, prose, whole_sentences
+from wisecrack.humor.replies import (
+    capitalised,
+    first_line,
+    list_items,
+    prose,
+    reasoning_and_caption,
+    whole_sentences,
+)
 from wisecrack.models.interface import Reply
 
 # Another round means reading the prompt again, while a few more replies side by side cost little.
@@ -56,6 +63,25 @@ class Statement(Form):
         self.fault = _fault_of_reply(reply) or _fault_of_text(text)
         if not self.fault:
             self.answers[0] = text
+
+
+@dataclass
+class Reasoned(Form):
+    """A whole reply in which reasoning leads up to a labelled caption."""
+
+    question: str
+
+    def questions(self) -> list[str]:
+        return [] if self.answers else [self.question]
+
+    def take(self, replies: Sequence[Reply]) -> None:
+        (reply,) = replies
+        parts = reasoning_and_caption(reply.text)
+        self.fault = _fault_of_reply(reply) or (
+            _fault_of_text(parts["caption"]) if parts else "labels no caption"
+        )
+        if not self.fault:
+            self.answers[0] = reply.text
 
 
 @dataclass
@@ -134,7 +160,9 @@ class Choice(Form):
 
     def take(self, replies: Sequence[Reply]) -> None:
         (reply,) = replies
-        named = [int(number) - 1 for number in re.findall(r"^\W*(\d{1,4})(?:\W*$|\**[.):\n])", reply.text)]
+        named = [
+            int(number) - 1 for number in re.findall(r"^\W*(\d{1,4})(?:\W*$|\**[.):\n\uff0e])", reply.text)
+        ]
         self.fault = "" if named and not reply.refused else _fault_of_reply(reply)
         named = named or [index for index, option in enumerate(self.options) if option in reply.text]
         named = named or [int(number) - 1 for number in set(re.findall(r"\d{1,4}", reply.text))]

@@ -62,15 +62,19 @@ def write_candidates(resolved: pl.DataFrame, teacher: Asker, prompt: Prompt) -> 
 
 def select(candidates: pl.DataFrame, teacher: Asker, prompt: Prompt) -> pl.DataFrame:
     """Step 5: the best of a row's `captions`."""
+    rows = choose(candidates.to_dicts(), teacher, prompt)
+    return table_of(_with_resolutions(rows), ["caption", "resolution"])
+
+
+def choose(rows: Sequence[Row], teacher: Asker, prompt: Prompt) -> list[Row]:
+    """Each row with the `index` of its best caption, and that `caption`."""
 
     def form_for(row: Row) -> Form:
         return Choice(prompt.render(row), row["captions"])
 
     if prompt.style == "joint":
-        rows = answered(candidates.to_dicts(), teacher, prompt, form_for, "caption")
-    else:
-        rows = _best_scored(candidates.to_dicts(), teacher.model, prompt.render({}))
-    return table_of(_with_resolutions(rows), ["caption", "resolution"])
+        return answered(rows, teacher, prompt, form_for, "caption")
+    return _best_scored(rows, teacher.model, prompt.render({}))
 
 
 def _state(rows: Sequence[Row], teacher: Asker, prompt: Prompt) -> list[Row]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from wisecrack.data.unspaced import is_unspaced
 from wisecrack.errors import WisecrackError
 from wisecrack.humor.vocabulary import Vocabulary
 
@@ -38,9 +39,9 @@ def penalty_tokens(
         return _ranked([(token, texts[token], texts[token].strip(), weights[token]) for token in weights])
 
     used = {word for texts in resolutions for word in vocabulary.content_words(" ".join(texts))}
-    whole = {
-        word: tokens[0] for word in used if len(word) > 1 and len(tokens := vocabulary.tokens_in(word)) == 1
-    }
+    # A lone letter is a fragment, but one kanji can be a word.
+    words = (word for word in used if len(word) > 1 or is_unspaced(word))
+    whole = {word: tokens[0] for word in words if len(tokens := vocabulary.tokens_in(word)) == 1}
     return spell_out({word: weights[token] for word, token in whole.items() if token in weights}, vocabulary)
 
 

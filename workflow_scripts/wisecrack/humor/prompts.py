@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import jinja2
 import jinja2.meta
@@ -18,7 +18,14 @@ from wisecrack.validation import first_fault
 Style = Literal["stepwise", "joint"]
 
 _CHAIN = {"description", "incongruity", "count"}
-_JOKE = {"caption", "description", "incongruity", "resolution"}
+_IN_BOTH_STYLES = {
+    "offensiveness": {"caption", "description", "incongruity", "resolution"},
+    "judge": {"captions"},
+    "consequence": {"sentiment"},
+    "second_sentence": {"first_sentence", "keywords"},
+    "mts_praise": {"keywords"},
+    "mts_synthesis": {"praise", "situation"},
+}
 # What each step knows when it asks. Any other prompt is asked of the picture alone.
 VARIABLES: dict[tuple[Style, str], set[str]] = {
     ("stepwise", "incongruity"): {"description"},
@@ -30,8 +37,8 @@ VARIABLES: dict[tuple[Style, str], set[str]] = {
     ("joint", "trained_resolutions"): _CHAIN,
     ("joint", "candidates"): _CHAIN | {"resolutions"},
     ("joint", "selection"): {"captions"},
-    ("stepwise", "offensiveness"): _JOKE,
-    ("joint", "offensiveness"): _JOKE,
+    ("stepwise", "cot_caption"): {"reasoning"},
+    **{(style, name): known for style in get_args(Style) for name, known in _IN_BOTH_STYLES.items()},
 }
 
 _JINJA = SandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -45,6 +52,8 @@ class Prompt(BaseModel):
     style: Style
     question: str
     opening: str = ""
+    options: tuple[str, ...] = ()  # answers that a step scores, where it samples none
+    picture: bool = True  # whether the model is shown it
     sampling: Sampling = Sampling(max_tokens=100)
 
     @field_validator("sampling")

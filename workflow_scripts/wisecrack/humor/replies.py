@@ -9,12 +9,12 @@ _FENCE = re.compile(r"```(?:\w*\n)?")
 _MARKERS = [
     re.compile(
         r"^[\s#*]*(?:(?i:caption|resolution|explanation|(?:back )?story|option|joke) #?"
-        r"\d{1,3}\**(?:[.):]|\s*$)|\(?\d{1,3}(?:[.):]|\s+[-\u2013])(?!\d))(?:\*\*)?"
+        r"\d{1,3}\**(?:[.):]|\s*$)|\(?\d{1,3}(?:[.):、\uff0e\uff09\uff1a]|\s+[-\u2013])(?!\d))(?:\*\*)?"
     ),
     re.compile(r"^\s*\(?[a-zA-Z]\)\s"),
-    re.compile(r"^\s*[-*+\u2022\u2013\u2014]\s"),
+    re.compile(r"^\s*(?:[-*+\u2022\u2013\u2014]\s|・)"),
 ]
-_TITLE = re.compile(r"^\s*(?:#+ .*|.*:[\s*]*|\*\*[^*]*[^*.!?\"”]\*\*\s*)$")
+_TITLE = re.compile(r"^\s*(?:#+ .*|.*[:\uff1a][\s*]*|\*\*[^*]*[^*.!?\"”]\*\*\s*)$")
 _CHATTER = re.compile(
     r"^\W*(?:(?:sure|certainly|of course|absolutely|okay|enjoy)\W*$"
     r"|let me know|(?:i )?hope (?:th|you)|(?:would you like|want|need) (?:me|more|another|a few))",
@@ -25,9 +25,14 @@ _LABEL = re.compile(
     r"|(?:\w+[,!.] )?here(?:.s| is) [^:]*(?:caption|joke|description|picture|image)[^:]*):\s*",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r'^["“”](?P<inside>[^"“”]*)(?:["“”](?P<after>\W*))?$')
+_QUOTED = re.compile(r'^["“”「](?P<inside>[^"“”「」]*)(?:["“”」](?P<after>\W*))?$')
 _EMPHASISED = re.compile(r"^([*_`])([^*_`]+)\1$")
-_SENTENCES = re.compile(r".*[.!?。](?!\w)", re.DOTALL)
+_SENTENCES = re.compile(r".*(?:[.!?](?!\w)|[。\uff01\uff1f])", re.DOTALL)
+# The prompts of every language ask for this English label.
+_CONCLUSION = re.compile(
+    r"(?:^[ \t#*\d.)-]*(?:\w+ ){0,2}|(?<=[.!?。]) ?\**)caption\**(?: ?[:\uff1a]\**|[ \t]*$)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def prose(text: str) -> str:
@@ -61,6 +66,15 @@ def list_items(text: str) -> list[str]:
                 item = ": ".join(part for part in (_bare(item).rstrip(":"), _bare(_unmarked(below))) if part)
             items.append(_bare(item))
     return items
+
+
+def reasoning_and_caption(text: str) -> dict[str, str]:
+    """What comes before the last label such as "Caption:", and the line after it. Empty with no label."""
+    labels = list(_CONCLUSION.finditer(text))
+    if not labels:
+        return {}
+    reasoning, rest = text[: labels[-1].start()], text[labels[-1].end() :]
+    return {"reasoning": " ".join(reasoning.replace("**", "").split()), "caption": first_line(rest)}
 
 
 def whole_sentences(text: str) -> str:

@@ -14,7 +14,25 @@ from wisecrack.models.interface import Picture
 Row = Mapping[str, Any]
 
 IS_OK = pl.col("status") == "ok"
-_TYPES = {"index": pl.Int64(), "corrected": pl.Boolean()}
+_NUMBERS = (
+    "relation",
+    "sarcasticness",
+    "grammaticality",
+    "funny",
+    "grounding",
+    "fluency",
+    "freshness",
+    "score",
+)
+# Any other column holds text.
+_TYPES: dict[str, pl.DataType] = {
+    **dict.fromkeys(["index", "place"], pl.Int64()),
+    **dict.fromkeys(_NUMBERS, pl.Float64()),
+    **dict.fromkeys(["corrected", "given"], pl.Boolean()),
+    **dict.fromkeys(["tags", "keywords", "edits"], pl.List(pl.String)),
+    "counts": pl.List(pl.Int64),
+    "confidences": pl.List(pl.Float64),
+}
 
 
 def picture_of(row: Row) -> Picture:
@@ -40,6 +58,11 @@ def gathered(items: pl.DataFrame, **lists: str) -> pl.DataFrame:
     """One row for each picture, from a table with one for each item. `lists` maps new names to columns."""
     columns = {name: pl.col(column) for name, column in lists.items()}
     return items.group_by("image_id", maintain_order=True).agg(pl.col("status", "reason").first(), **columns)
+
+
+def with_candidates(items: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """One row for each picture, whose `candidates` are its items with these columns."""
+    return gathered(items.with_columns(item=pl.struct(columns)), candidates="item")
 
 
 def answered(

@@ -11,6 +11,7 @@ import polars as pl
 from tokenizers import Tokenizer
 
 from wisecrack.data.store import digest
+from wisecrack.data.unspaced import is_unspaced, spaced
 from wisecrack.errors import WisecrackError
 
 COUNTS_SCHEMA = pl.Schema({"vocabulary": pl.String(), "token_id": pl.Int64(), "share": pl.Float64()})
@@ -46,12 +47,17 @@ class Vocabulary:
     def content_words(self, text: str) -> list[str]:
         """Lower-case words, without stop words, punctuation or numbers (and so without list markers)."""
         folded = unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'").replace("\u2018", "'")
-        kept = (word.replace("'", "") for word in _WORD.findall(folded) if word not in self._stop_words)
+        kept = (
+            word.replace("'", "") for word in _WORD.findall(spaced(folded)) if word not in self._stop_words
+        )
         return [word for word in kept if word not in self._stop_words]
 
     def tokens_in(self, word: str) -> list[int]:
         """The word's tokens as it stands inside a sentence."""
-        return self._tokens_of(f"a {word}")[len(self._tokens_of("a")) :]
+        before = "。" if is_unspaced(word) else "a"
+        return self._tokens_of(before + ("" if is_unspaced(word) else " ") + word)[
+            len(self._tokens_of(before)) :
+        ]
 
     def document_counts(self, documents: Sequence[Sequence[str]]) -> Counter[int]:
         """In how many documents each token occurs. A document is all the texts of one picture."""

@@ -12,6 +12,7 @@ from wisecrack.models.local import LocalModel
 from wisecrack.models.lora import is_fully_tuned
 from wisecrack.models.network import Network, runs_on_trees
 from wisecrack.models.padded import PaddedModel
+from wisecrack.models.text import TextModel, is_text_model
 
 Student = Network | Blip
 
@@ -20,6 +21,8 @@ def load_backend(
     checkpoint: Checkpoint, precision: Precision, cache: Path, adapter: Path | None = None
 ) -> Backend:
     """Token trees where the architecture allows them, and transformers' own generate() for the rest."""
+    if is_text_model(checkpoint):
+        return TextModel(checkpoint, precision)
     config = read_config(checkpoint)
     if config.model_type == "blip":
         return Captioner(Blip(checkpoint, precision), adapter)

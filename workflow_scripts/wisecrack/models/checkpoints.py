@@ -10,7 +10,9 @@ from wisecrack.errors import WisecrackError, cause_of
 # The first of each is the one that a folder must have.
 MODEL_FILES = ("config.json", "*.json", "*.safetensors", "*.model", "*.txt", "*.jinja")
 TOKENIZER_FILES = ("tokenizer.json",)
-PICKLED_WEIGHTS = "pytorch_model*.bin"  # never taken from the hub
+PICKLED_WEIGHTS = (
+    "pytorch_model*.bin"  # only where there are no safetensors; torch reads them as mere weights
+)
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkp
         if try_to_load_from_cache(name, files[0], revision=revision):
             disable_progress_bars()
         path = snapshot_download(name, revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"])
+        if files == MODEL_FILES and not any(Path(path).glob("*.safetensors")):
+            snapshot_download(name, revision=Path(path).name, allow_patterns=PICKLED_WEIGHTS)
     except (OSError, ValueError) as error:
         raise WisecrackError(
             f"{name} is not a folder, and could not be downloaded: {cause_of(error)}"

@@ -15,6 +15,7 @@ from wisecrack.validation import first_fault
 
 DEFAULTS = WORKFLOW / "config.yaml"
 PRESETS = RESOURCES / "presets"
+NOT_ENGLISH = RESOURCES / "not_english.yaml"
 _PRICED = (["source"], ["server", "url"])
 
 
@@ -29,12 +30,15 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def load_settings(*layers: Mapping[str, Any]) -> Settings:
-    """Defaults, then the preset, then the layers. Mappings merge key by key; anything else is replaced."""
+    """Defaults, the preset, what another language changes, the layers. Only mappings merge, key by key."""
     preset = _at(reduce(merged, layers, None), "preset")
     defaults = read_config(DEFAULTS)
     # In a checkout the local config.yaml is the defaults themselves, which must not cover the preset.
     own = [layer for layer in layers if layer != defaults]
-    config = reduce(_laid_over, [_preset(str(preset)) if preset else {}, *own], defaults)
+    language = (
+        {} if _at(reduce(merged, layers, None), "language") in (None, "en") else read_config(NOT_ENGLISH)
+    )
+    config = reduce(_laid_over, [_preset(str(preset)) if preset else {}, language, *own], defaults)
     if isinstance(config["adapters"], dict):
         shared = {"training": config["training"]}
         config["adapters"] = {name: merged(shared, own) for name, own in config["adapters"].items()}

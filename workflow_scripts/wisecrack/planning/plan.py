@@ -1,16 +1,23 @@
 """The one object that the rules consult."""
 
-import re
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from wisecrack.errors import WisecrackError
-from wisecrack.planning.jobs import Jobs
+from wisecrack.planning.engine import Engine
 from wisecrack.planning.layers import load_settings, read_config
-from wisecrack.planning.needs import Needs
-from wisecrack.planning.settings import Settings
+from wisecrack.planning.resources import Resources
+from wisecrack.planning.stage import refuse
+from wisecrack.planning.stages.counts import Counts
+from wisecrack.planning.stages.crowd import Crowd
+from wisecrack.planning.stages.downloads import Downloads
+from wisecrack.planning.stages.humor import Humor
+from wisecrack.planning.stages.inputs import Inputs
+from wisecrack.planning.stages.results import Results
+from wisecrack.planning.stages.sarcasm import Sarcasm
+from wisecrack.planning.stages.sweeps import Sweeps
+from wisecrack.planning.stages.training import Training
 from wisecrack.planning.study import Study
 
 LOCAL_CONFIG = Path("config.yaml")
@@ -18,13 +25,20 @@ RECORDS_STAMP = Path(".snakemake", "wisecrack")
 
 
 class Plan:
-    def __init__(self, settings: Settings) -> None:
-        study = Study(settings)
-        self.settings = settings
-        self.needs = Needs(study)
-        self.jobs = Jobs(study)
-        self.models = _any_of(settings.models)
-        self.adapters = _any_of(settings.adapters)
+    def __init__(self, study: Study, engine: Engine) -> None:
+        self.settings = study.settings
+        self.downloads = Downloads(study, engine)
+        self.inputs = Inputs(study, engine)
+        self.counts = Counts(study, engine)
+        self.training = Training(study, engine)
+        self.humor = Humor(study, engine)
+        self.sweeps = Sweeps(study, engine)
+        self.crowd = Crowd(study, engine)
+        self.results = Results(study, engine)
+        self.sarcasm = Sarcasm(study, engine)
+        self.for_inference = Resources(self.settings, engine, "inference")
+        self.for_training = Resources(self.settings, engine, "training")
+        self.for_pictures = Resources(self.settings, engine, "pictures")
         # Snakemake knows of a changed setting only from its own records. Without them it would take old
         # results for current, so the first rules depend on a file that is lost and remade with them.
         self.records = str(RECORDS_STAMP)
@@ -32,19 +46,11 @@ class Plan:
             RECORDS_STAMP.parent.mkdir(exist_ok=True)
             RECORDS_STAMP.touch()
 
-    def methods(self, kind: str) -> str:
-        return _any_of(name for name, method in self.settings.methods.items() if method.kind == kind)
 
-
-def _any_of(names: Iterable[str]) -> str:
-    """A wildcard constraint."""
-    return "|".join(map(re.escape, names)) or "(?!)"
-
-
-def plan_or_exit(config: Mapping[str, Any], *, read_local_config: bool) -> Plan:
-    """Snakemake would bury an exception's message in a traceback, so a fault ends the process here."""
+def plan_or_exit(config: Mapping[str, Any], engine: Engine) -> Plan:
+    # As a module, the config.yaml in the working folder is the importing workflow's.
+    has_own_file = engine.workflow.modifier.is_main_snakefile() and LOCAL_CONFIG.is_file()
     try:
-        local = read_config(LOCAL_CONFIG) if read_local_config and LOCAL_CONFIG.is_file() else {}
-        return Plan(load_settings(local, config))
+        return Plan(Study(load_settings(read_config(LOCAL_CONFIG) if has_own_file else {}, config)), engine)
     except WisecrackError as error:
-        sys.exit(f"Error: {error}")
+        refuse(str(error))

@@ -1,62 +1,36 @@
 """The shape of the config. Its defaults, and what each key means, are in config.yaml."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from wisecrack.datasets.settings import SourceName, Sources
 from wisecrack.hosted.server import Server
 from wisecrack.humor.prompts import Style
 from wisecrack.models.interface import Precision
-from wisecrack.validation import Name, a_folder
+from wisecrack.planning.fields import (
+    SEVERAL,
+    Beta,
+    Count,
+    Existing,
+    File,
+    Folder,
+    Names,
+    Section,
+    Seed,
+    Share,
+    UserPath,
+    as_list,
+    require,
+)
+from wisecrack.planning.methods import Adapter, Method, Pooled, Sweeps, Training
+from wisecrack.planning.sarcasm_settings import Sarcasm
+from wisecrack.validation import Name
+from wisecrack.voting.settings import Voting
 
 ROLES = ("teacher", "resolver", "student")
-MOST_CANDIDATES = 200
-
-
-def _as_path(value: Any) -> Any:
-    # Snakemake reads `--config images=2024` as a number.
-    return Path(str(value)).expanduser() if isinstance(value, str | int | float) and value != "" else value
-
-
-def _existing(path: Path) -> Path:
-    if not path.exists():
-        # Snakemake turns 2024_01 or 007 into another number.
-        hint = "; write a name of digits as ./NAME" if str(path).replace(".", "").isdigit() else ""
-        raise ValueError(f"there is no such file or folder{hint}")
-    return path
-
-
-def _a_file(path: Path) -> Path:
-    if not path.is_file():
-        raise ValueError("this must be a file")
-    return path
-
-
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
-UserPath = Annotated[Path, Field(strict=True), BeforeValidator(_as_path)]
-Existing = Annotated[UserPath, AfterValidator(_existing)]
-File = Annotated[Existing, AfterValidator(_a_file)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Beta = Annotated[float, Field(ge=0, le=100)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
 class Splits(Section):
@@ -90,7 +64,7 @@ class ModelSettings(Section):
 
 
 class Datasets(Sources):
-    use: Annotated[list[SourceName], BeforeValidator(_as_list)]
+    use: Annotated[list[SourceName], BeforeValidator(as_list)]
 
 
 class Penalty(Section):
@@ -100,102 +74,113 @@ class Penalty(Section):
     most_tokens: PositiveInt | None
 
 
-class Training(Section):
-    epochs: PositiveFloat
-    learning_rate: PositiveFloat
-    batch_size: PositiveInt
-    answers_per_example: PositiveInt
-    warmup_share: Annotated[float, Field(ge=0, lt=1)]
-    lora_rank: PositiveInt
-    lora_alpha: PositiveFloat
-
-
-class Adapter(Section):
-    data: Literal["captions", "resolutions"]
-    model: Name = "student"
-    position_width: PositiveFloat | None = None
-    negative_sampling: Annotated[float, Field(ge=0)] = 0
-    spare_gold: bool = False
-    training: Training  # filled in from the top-level section when the config is read
-
-
-class Method(Section):
-    kind: Literal["reference", "direct", "ircot"]
-    model: Name | None = None
-    adapter: Name | None = None
-    prompt: Name | None = None
-    beta: Beta | Literal["default"] = 0.0
-    title: str | None = None
-    paper_label: str | None = None
-
-    @model_validator(mode="after")
-    def _is_coherent(self) -> Self:
-        if self.model and self.adapter:
-            raise ValueError("give a model or an adapter, not both: an adapter names its own model")
-        if (self.kind == "direct") != bool(self.prompt):
-            raise ValueError("a direct method needs a prompt, and no other kind takes one")
-        if self.kind == "reference" and (self.model or self.adapter or self.beta):
-            raise ValueError("a reference method takes no model, adapter or beta")
-        return self
-
-
 class Metrics(Section):
-    tokenizer: Literal["simple", "ptb"]
+    tokenizer: Literal["simple", "ptb", "icu"]
     grounding: Name
     baseline: Name | None
 
 
+class Screen(Section):
+    by: Literal["classifier", "teacher", "none"]
+    classifier: Name
+
+
+class RankerSettings(Section):
+    ratings: Annotated[File | Literal["download"] | None, Field(union_mode="left_to_right")]
+    encoders: dict[str, Name]
+
+
+class Judge(Section):
+    model: Name
+    crowd_pairs: Annotated[int, Field(ge=2, le=100_000)]
+
+
 class Settings(Section):
     preset: Name | None
-    images: Annotated[list[Existing], Field(min_length=1), BeforeValidator(_as_list)] | None
+    images: Annotated[list[Existing], *SEVERAL] | None
     captions: File | None
     human_captions: bool
     corrections: File | None
     datasets: Datasets
     splits: Splits
     resolution_pictures: PositiveInt | None
-    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    shard_size: PositiveInt
+    seed: Seed
     language: Name
-    prompts: Annotated[UserPath, AfterValidator(a_folder)] | None
+    prompts: Folder | None
     cache: UserPath
     models: dict[Name, ModelSettings]
     teacher: Name
     resolver: Name
     student: Name
-    spending_cap: Annotated[float, Field(ge=0)]
-    candidates: Annotated[int, Field(ge=1, le=MOST_CANDIDATES)]
+    spending_cap: NonNegativeFloat
+    candidates: Count
     beta: Beta
     penalty: Penalty
     coco_captions: Annotated[File | Literal["download"] | None, Field(union_mode="left_to_right")]
     training: Training
     adapters: dict[Name, Adapter]
     methods: dict[Name, Method]
-    table2: Annotated[list[Name], Field(min_length=1), BeforeValidator(_as_list)] | None
+    table1: Names
+    table2: Names | None
     captioner: Name
+    offensiveness: Name
+    screen: Screen
     metrics: Metrics
+    sweeps: Sweeps
+    pooled: Pooled
+    ranker: RankerSettings
+    judge: Judge
+    voting: Voting
+    sarcasm: Sarcasm
 
     @model_validator(mode="after")
-    def _names_exist(self) -> Self:
-        models_and_roles = [*self.models, *ROLES]
+    def _models_exist(self) -> Self:
         for role in ROLES:
-            _require(role, getattr(self, role), self.models)
-        for name, adapter in self.adapters.items():
-            _require(f"adapters.{name}.model", adapter.model, models_and_roles)
+            require(role, getattr(self, role), self.models)
+        for key, name in self._asked_models():
+            require(key, name, [*self.models, *ROLES])
+        for name in self.sarcasm.writers:
+            require("sarcasm.writers", name, [*self.models, *ROLES, *self.sarcasm.cbart])
+        if taken := self.sarcasm.cbart.keys() & {*self.models, *ROLES}:
+            raise ValueError(f"sarcasm.cbart.{min(taken)} has the name of a model; give it another")
+        for key, name in self._own_models():
+            require(key, name, self.models)
+            if self.models[name].server:
+                raise ValueError(f"{key} must be a model that runs here, not one on a server")
+        return self
+
+    @model_validator(mode="after")
+    def _methods_exist(self) -> Self:
+        def of_kind(*kinds: str) -> list[str]:
+            return [name for name, method in self.methods.items() if method.kind in kinds]
+
         for name, method in self.methods.items():
-            _require(f"methods.{name}.model", method.model, models_and_roles)
-            _require(f"methods.{name}.adapter", method.adapter, self.adapters)
-        for name in self.table2 or []:
-            _require("table2", name, self.methods)
-        _require("captioner", self.captioner, self.methods)
-        _require("metrics.baseline", self.metrics.baseline, self.methods)
-        _require("metrics.grounding", self.metrics.grounding, self.models)
+            require(f"methods.{name}.adapter", method.adapter, self.adapters)
+            for member in method.pool or []:
+                require(f"methods.{name}.pool", member, of_kind("direct", "ircot"))
+        for name, sarcastic in self.sarcasm.methods.items():
+            require(f"sarcasm.methods.{name}.adapter", sarcastic.adapter, self.adapters)
+        for key, names in {
+            "table1": self.table1,
+            "table2": self.table2 or [],
+            "captioner": [self.captioner],
+            "metrics.baseline": [self.metrics.baseline],
+            "voting.best_of": self.voting.best_of,
+            "voting.against_reference": [self.voting.against_reference],
+        }.items():
+            for listed in names:
+                require(key, listed, self.methods)
+        require("offensiveness", self.offensiveness, of_kind("ircot"))
+        for name in self.sweeps.run:
+            require("sweeps.run", name, self.sweeps.searches)
+            search = self.sweeps.searches[name]
+            require(f"sweeps.searches.{name}.method", search.method, of_kind("direct", "ircot"))
         return self
 
     @model_validator(mode="after")
     def _servers_can_do_their_part(self) -> Self:
-        if self.models[self.metrics.grounding].server:
-            raise ValueError("metrics.grounding must be a model that runs here, not one on a server")
-        for name in self.table2 or self.methods:
+        for name in self.with_pools(self.compared):
             writer, adapter = self.writer(name), self.methods[name].adapter
             if self.models[writer].server and adapter:
                 raise ValueError(f"adapters.{adapter} cannot be trained, because {writer} is on a server")
@@ -208,6 +193,31 @@ class Settings(Section):
         if self.cache.resolve().is_relative_to(Path("results").resolve()):
             raise ValueError("cache must lie outside results/, which is meant to be safe to delete")
         return self
+
+    def _asked_models(self) -> Iterator[tuple[str, str | None]]:
+        yield from ((f"adapters.{name}.model", adapter.model) for name, adapter in self.adapters.items())
+        yield from ((f"methods.{name}.model", method.model) for name, method in self.methods.items())
+        yield "judge.model", self.judge.model
+        yield "sarcasm.consequence", self.sarcasm.consequence
+        yield "sarcasm.rewriter", self.sarcasm.rewriter
+
+    def _own_models(self) -> Iterator[tuple[str, str]]:
+        yield "metrics.grounding", self.metrics.grounding
+        yield "screen.classifier", self.screen.classifier
+        yield "pooled.fluency", self.pooled.fluency
+        yield from ((f"ranker.encoders.{role}", name) for role, name in self.ranker.encoders.items())
+        yield from self.sarcasm.own_models()
+
+    @property
+    def compared(self) -> list[str]:
+        """The methods that Table 2 is asked for."""
+        return self.table2 or [name for name, method in self.methods.items() if not method.optional]
+
+    def with_pools(self, methods: list[str]) -> list[str]:
+        """The methods, each after those that it pools."""
+        return list(
+            dict.fromkeys(part for name in methods for part in [*(self.methods[name].pool or []), name])
+        )
 
     def model_name(self, role_or_name: str) -> str:
         return str(getattr(self, role_or_name)) if role_or_name in ROLES else role_or_name
@@ -222,6 +232,9 @@ class Settings(Section):
         beta = self.methods[method].beta
         return self.beta if beta == "default" else beta
 
+    def seed_of(self, owner: Method | Adapter) -> int:
+        return self.seed if owner.seed is None else owner.seed
+
     def adapter_of(self, method: str) -> Adapter | None:
         return self.adapters.get(self.methods[method].adapter or "")
 
@@ -230,12 +243,7 @@ class Settings(Section):
         return bool(self.beta_of(method) or (adapter and adapter.negative_sampling))
 
     def needs_references(self, method: str) -> bool:
-        adapter = self.adapter_of(method)
-        return self.methods[method].kind == "reference" or (
-            adapter is not None and adapter.data == "captions"
+        adapters = map(self.adapter_of, self.with_pools([method]))
+        return self.methods[method].kind == "reference" or any(
+            adapter and adapter.data == "captions" for adapter in adapters
         )
-
-
-def _require(key: str, name: str | None, known: Collection[str]) -> None:
-    if name is not None and name not in known:
-        raise ValueError(f"{key} names {name!r}, which is not one of {', '.join(known)}")

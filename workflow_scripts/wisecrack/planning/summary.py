@@ -23,16 +23,21 @@ class Summary:
 
     def print_success(self) -> None:
         from wisecrack.data.artifacts import read_artifact
-        from wisecrack.report.terminal import print_costs, print_failures, print_scores
+        from wisecrack.report.terminal import print_costs, print_failures, print_scores, print_verdicts
 
         self._record_spending()
-        if captions := self._written("captions/*.parquet") or self._written("images.parquet"):
+        if captions := [
+            *self._written("captions/*.parquet"),
+            *self._written("sarcasm/captions/*.parquet"),
+        ] or self._written("images.parquet"):
             print_failures([read_artifact(path) for path in captions])
         self.repeat("WARNING")
         for path in self._written("cost*.csv"):
             print_costs(read_artifact(path), path)
-        for path in self._written("table2.parquet"):
-            print_scores(read_artifact(path))
+        for path in [*self._written("table[12].parquet"), *self._written("sarcasm/table1.parquet")]:
+            print_scores(read_artifact(path), path.with_suffix(".csv"))
+        for path in self._written("judge.parquet"):
+            print_verdicts(read_artifact(path))
 
     def print_failure(self) -> None:
         self._record_spending()

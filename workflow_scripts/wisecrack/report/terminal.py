@@ -14,7 +14,12 @@ from rich.text import Text
 
 FAILURES_SHOWN = 20
 UNBOUNDED_WIDTH = 10_000
-_SCORES = {"self_cider": "SelfCIDEr ↑", "mbleu": "mBLEU ↓", "div1": "Div-1 ↑", "grounding": "grounding ↑"}
+SCORE_TITLES = {
+    "self_cider": "SelfCIDEr ↑",
+    "mbleu": "mBLEU ↓",
+    "div1": "Div-1 ↑",
+    "grounding": "grounding ↑",
+}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -40,12 +45,31 @@ def print_records(table: pl.DataFrame) -> None:
         print(*(f"{plain(name):<{width}}  {_cell(value)}" for name, value in row.items()), "", sep="\n")
 
 
-def print_scores(table: pl.DataFrame) -> None:
-    """Table 2, cut down to what fits a terminal."""
-    words = pl.col("mean_words").round(1).cast(pl.String)
+def print_scores(table: pl.DataFrame, path: Path) -> None:
+    """A table of methods, cut down to what fits a terminal."""
+    words = pl.col("^(mean_words|total_length)$").round(1).cast(pl.String)
+    relation = pl.col("^(clip|siglip)_score$")
+    shown = table.select("method", *SCORE_TITLES, relation, words=words, failed="n_failed")
     print()
-    print_table(table.select("method", *_SCORES, words=words, failed="n_failed").rename(_SCORES))
-    print(f"\nScored on {table['n_images'][0]} picture(s). Intervals and models are in results/table2.csv.")
+    print_table(shown.rename(SCORE_TITLES))
+    print(f"\nScored on {table['n_images'][0]} picture(s). Intervals and models are in {path}.")
+    if "selected_on" in table.columns:
+        for method, measures in table.drop_nulls("selected_on").select("method", "selected_on").iter_rows():
+            print(f"{method} is selected for {measures}, which flatters it there. See results/judge.csv.")
+
+
+def print_verdicts(table: pl.DataFrame) -> None:
+    if table.is_empty():
+        return
+    print()
+    print_table(table.select("method", "baseline", "^win_rate.*$", "ties"))
+    judge = table.row(0, named=True)
+    if judge["crowd_pairs"]:
+        print(
+            f"\nThe judge, {plain(judge['judge'])}, agrees with the crowd on {judge['judge_accuracy']:.0%} of "
+            f"{judge['crowd_pairs']} pairs ({judge['judge_accuracy_low']:.0%} to "
+            f"{judge['judge_accuracy_high']:.0%}). Chance is 50%."
+        )
 
 
 def print_costs(costs: pl.DataFrame, path: Path) -> None:

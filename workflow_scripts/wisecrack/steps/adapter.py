@@ -21,6 +21,7 @@ TUNINGS = {"lora": "LoRA", "full": "full tuning"}
 
 
 def run(job: Job, name: str, recipe: Recipe, prompt: Prompt, count: int, answers_per_example: int) -> None:
+    job.seed = recipe.seed
     pictures = _answers(job)
     train, dev = (
         training_examples(pictures.filter(split=split), prompt, count, answers_per_example)

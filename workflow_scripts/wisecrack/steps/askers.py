@@ -2,11 +2,14 @@
 
 import polars as pl
 
-from wisecrack.data.store import file_digest
+from wisecrack.data.folders import file_stamp
+from wisecrack.data.memo import remembered
+from wisecrack.data.store import Store, file_digest
 from wisecrack.hosted.server import Server
 from wisecrack.humor.asking import Asker
 from wisecrack.humor.penalty import logit_bias
 from wisecrack.models.cached import CachedModel
+from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Backend
 from wisecrack.progress import job_title
 from wisecrack.steps.job import Job, models_of
@@ -14,19 +17,30 @@ from wisecrack.steps.job import Job, models_of
 
 def asker(job: Job, role: str, seed: int, beta: float = 0) -> Asker:
     penalty = job.read("penalty") if beta else None
-    model = _hosted(job, role, penalty) if job.read("checkpoint")["server"].item() else _local(job, role)
+    facts = job.model_facts()
+    if facts["server"]:
+        server = Server.model_validate_json(facts["server"])
+        model = _hosted(job, job.checkpoint(role), server, facts["spending_cap"], penalty)
+    else:
+        model = local_model(job, role)
     return Asker(model, seed, {} if penalty is None else logit_bias(penalty, beta))
 
 
-def _local(job: Job, role: str) -> CachedModel:
-    checkpoint = job.checkpoint(role)
-    precision = job.read("checkpoint")["precision"].item()
-    identity = [checkpoint.revision, precision]
+def local_model(job: Job, role: str, name: str | None = None) -> CachedModel:
+    checkpoint, precision = job.checkpoint(role, name), job.precision(name)
+    identity: list[str] = [checkpoint.revision, precision]
     adapter = None
     if "adapter" in job.inputs:
         adapter = job.inputs["weights"].parent
         job.models[role] = models_of(job.inputs["adapter"])["student"]
-        identity += [file_digest(job.inputs["weights"]), file_digest(job.inputs["adapter_config"])]
+        files = [job.inputs["weights"].absolute(), job.inputs["adapter_config"].absolute()]
+        # A fully tuned model is tens of gigabytes, which each job would otherwise read twice.
+        identity += remembered(
+            Store(job.cache, "checkpoints"),
+            files,
+            lambda path: [str(path), file_stamp(path)],
+            lambda paths: map(file_digest, paths),
+        )
 
     def load() -> Backend:
         # torch takes seconds to import, and a job whose replies are all cached never needs it.
@@ -37,11 +51,9 @@ def _local(job: Job, role: str) -> CachedModel:
     return CachedModel(identity, load, job.cache)
 
 
-def _hosted(job: Job, role: str, penalty: pl.DataFrame | None) -> CachedModel:
-    checkpoint = job.checkpoint(role)
-    server_json, cap = job.read("checkpoint").select("server", "spending_cap").row(0)
-    server = Server.model_validate_json(server_json)
-
+def _hosted(
+    job: Job, checkpoint: Checkpoint, server: Server, cap: float, penalty: pl.DataFrame | None
+) -> CachedModel:
     def load() -> Backend:
         # Nor does such a job need the SDK, or a key.
         from wisecrack.hosted.backend import HostedBackend

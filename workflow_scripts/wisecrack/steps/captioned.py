@@ -1,22 +1,41 @@
 import polars as pl
 
-from wisecrack.data.artifacts import read_artifact
+from wisecrack.data.store import Store
 from wisecrack.data.tables import write_csv
-from wisecrack.steps import gallery
-from wisecrack.steps.job import Job, models_of
+from wisecrack.humor.penalty import word_weights
+from wisecrack.report.gallery import WORDING, MethodResults, write_gallery
+from wisecrack.sarcasm import story
+from wisecrack.steps.gallery import Shown, scenes_of
+from wisecrack.steps.job import Job, writers_of
 
-COLUMNS = ["image_id", "caption", "description", "incongruity", "resolution", "status", "reason"]
+HUMOR = ["image_id", "caption", "description", "incongruity", "resolution", "status", "reason"]
+SARCASM = {"description": "sentiment", "incongruity": "consequence", "resolution": "keywords"}
 
 
-def run(job: Job, methods: list[gallery.Shown]) -> None:
-    (path,) = job.by_name("captions").values()
-    job.models |= models_of(path)
-    table = read_artifact(path)
-    if "descriptions" in job.inputs:
-        table = table.join(job.read("descriptions"), "image_id", maintain_order="left")
+def run(job: Job, method: Shown, places: int) -> None:
+    """Only what has passed the screen reaches these files."""
+    screened, scenes = job.read("screened"), scenes_of(job)
+    captions = screened.unique("image_id", keep="first", maintain_order=True)
+    table = captions if scenes is None else captions.join(scenes, "image_id", maintain_order="left")
     table = table.select(
-        name if name in table.columns else pl.lit(None, pl.String).alias(name) for name in COLUMNS
+        name if name in table.columns else pl.lit(None, pl.String).alias(name) for name in HUMOR
     )
+    for place in range(2, places + 1):
+        others = screened.filter(place=place).select("image_id", pl.col("caption").alias(f"caption_{place}"))
+        table = table.join(others, "image_id", "left", maintain_order="left")
+    table = table.rename(SARCASM) if job.has("consequences") else table
     job.write(table)
     write_csv(table, job.outputs["csv"])
-    gallery.run(job, methods)
+
+    name, title, penalised = method
+    model = "; ".join(map(str, writers_of(job.models)))
+    write_gallery(
+        job.outputs["page"],
+        images=job.pictures_to_caption(),
+        descriptions=scenes,
+        methods=[MethodResults(name, title, model, captions, screened, None, penalised)],
+        table=None,
+        penalty_words=word_weights(job.read("penalty")) if job.has("penalty") else {},
+        cache=Store(job.cache, "previews").folder,
+        wording=story.WORDING if job.has("consequences") else WORDING,
+    )

@@ -1,11 +1,10 @@
 import logging
-from pathlib import Path
 
 import polars as pl
 
 from wisecrack.data.picture_tables import read_corrections
+from wisecrack.data.shards import within_sample
 from wisecrack.data.sources import Tracked
-from wisecrack.data.store import digest
 from wisecrack.humor.ircot import describe
 from wisecrack.humor.prompts import Prompt
 from wisecrack.steps.askers import asker
@@ -22,19 +21,11 @@ def run(
     most_train: int | None,
     seed: int,
 ) -> None:
-    pictures = job.read("images")
     given = pl.DataFrame(schema=dict.fromkeys(["image_id", "description", "incongruity"], pl.String))
     if corrections:
-        paths = {image_id: Path(path) for image_id, path in pictures.select("image_id", "path").iter_rows()}
-        given, warnings = read_corrections(corrections.path, paths)
+        given, warnings = read_corrections(corrections.path, job.paths())
         for warning in warnings:
             log.warning(warning)
-    pictures = _sampled(pictures, most_train, seed).join(given, "image_id", "left", maintain_order="left")
+    pictures = within_sample(job.own_pictures(), most_train, seed)
+    pictures = pictures.join(given, "image_id", "left", maintain_order="left")
     job.write(describe(pictures, asker(job, "teacher", seed), description, incongruity))
-
-
-def _sampled(pictures: pl.DataFrame, most_train: int | None, seed: int) -> pl.DataFrame:
-    """Leave out the train pictures beyond a seeded sample, in which a new picture displaces one at most."""
-    train = sorted(set(pictures.filter(split="train")["sha256"]), key=lambda sha256: digest([seed, sha256]))
-    beyond = train[most_train or len(train) :]
-    return pictures.filter(~pl.col("sha256").is_in(beyond).fill_null(False))

@@ -1,33 +1,47 @@
+import polars as pl
+
 from wisecrack.data.artifacts import read_artifact
 from wisecrack.data.store import Store
 from wisecrack.humor.penalty import word_weights
-from wisecrack.report.gallery import MethodResults, write_gallery
-from wisecrack.steps.job import Job, models_of
+from wisecrack.report.gallery import WORDING, MethodResults, write_gallery
+from wisecrack.sarcasm import story
+from wisecrack.steps.job import Job, models_of, writers_of
 
 Shown = tuple[str, str, bool]  # a method's name, its title, and whether it is penalised
 
 
-def run(job: Job, methods: list[Shown]) -> None:
+def run(job: Job, methods: list[Shown], candidates: dict[str, str]) -> None:
+    """`candidates` names each method's table of them, which several may share."""
+    is_sarcasm = job.has("consequences")
+    scores = job.read("scores")
     write_gallery(
         job.outputs["page"],
-        images=job.test_pictures(),
-        descriptions=job.read("descriptions") if "descriptions" in job.inputs else None,
-        methods=[_results(job, *method) for method in methods],
-        table=job.read("scores") if "scores" in job.inputs else None,
-        penalty_words=word_weights(job.read("penalty")) if "penalty" in job.inputs else {},
+        images=job.pictures_to_caption(),
+        descriptions=scenes_of(job),
+        methods=[_results(job, method, candidates.get(method[0])) for method in methods],
+        table=scores.rename({"total_length": "mean_words"}, strict=False),
+        penalty_words=word_weights(job.read("penalty")) if job.has("penalty") else {},
         cache=Store(job.cache, "previews").folder,
+        wording=story.WORDING if is_sarcasm else WORDING,
     )
 
 
-def _results(job: Job, name: str, title: str, penalised: bool) -> MethodResults:
-    captions = job.by_name("captions")[name]
-    candidates, resolutions = (job.by_name(step).get(name) for step in ("candidates", "resolutions"))
+def scenes_of(job: Job) -> pl.DataFrame | None:
+    if job.has("consequences"):
+        return story.as_scenes(job.read("consequences"))
+    return job.read("descriptions") if job.has("descriptions") else None
+
+
+def _results(job: Job, method: Shown, candidates: str | None) -> MethodResults:
+    def table(step: str, name: str | None) -> pl.DataFrame | None:
+        path = job.by_name(step).get(name or "")
+        found = read_artifact(path) if path else None
+        return found if found is None or "resolution" in found.columns else story.with_resolution(found)
+
+    name, title, penalised = method
+    captions = table("captions", name)
+    assert captions is not None
+    model = "; ".join(map(str, writers_of(models_of(job.by_name("captions")[name]))))
     return MethodResults(
-        name=name,
-        label=title,
-        model=str(models_of(captions).get("writer", "")),
-        captions=read_artifact(captions),
-        candidates=read_artifact(candidates) if candidates else None,
-        resolutions=read_artifact(resolutions) if resolutions else None,
-        biased=penalised,
+        name, title, model, captions, table("candidates", candidates), table("resolutions", name), penalised
     )

@@ -3,4 +3,4 @@ from wisecrack.steps.job import Job
 
 
 def run(job: Job) -> None:
-    job.write(best_references(job.test_pictures(), job.with_pictures(job.read("references"))))
+    job.write(best_references(job.pictures_to_caption(), job.with_pictures(job.read("references"))))

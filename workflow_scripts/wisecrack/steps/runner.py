@@ -5,6 +5,7 @@ import importlib
 import json
 import logging
 import os
+import re
 import signal
 import sys
 from collections.abc import Mapping, Sequence
@@ -24,10 +25,10 @@ def run_job(
     log_file: str,
     threads: int,
 ) -> None:
-    """`description` is a job from `wisecrack.planning.jobs`."""
+    """`description` is a job from `wisecrack.planning.stage`."""
     _prepare_process(threads)
     _log_to(Path(log_file))
-    job_title.set(log_file.partition("logs/")[2].removesuffix(".log"))
+    job_title.set(re.sub(r"^.*?logs/(shards/[^/]+/)?|\.log$", "", log_file))
 
     try:
         _call_step(json.loads(description), inputs, outputs)
@@ -52,7 +53,8 @@ def _call_step(
 
     from wisecrack.steps.job import Job
 
-    job = Job(fields["step"], fields["settings"], fields["code"], Path(fields["cache"]), inputs, outputs)
+    cache = Path(fields["cache"])
+    job = Job(fields["step"], fields["settings"], fields["code"], cache, inputs, outputs, fields["shard"])
     step = importlib.import_module(f"wisecrack.steps.{job.step}")
     validate_call(config=ConfigDict(arbitrary_types_allowed=True))(step.run)(job, **job.settings)
 

@@ -31,7 +31,7 @@ def find_offer(results: Path, voting: Voting, sarcasm: Sequence[str], seed: int)
         if absent := [method for method, file in files.items() if not file.is_file()]:
             offer.missing[task] = f"no captions by {', '.join(absent)} (`wisecrack run {target}`)"
             continue
-        images = read_artifact(results / "images.parquet")
+        images = read_artifact(target.parent / "images.parquet")
         captions = {method: read_artifact(file) for method, file in files.items()}
         if questions := questions_of(task, images, captions, voting.pictures, seed):
             offer.questions[task] = questions

@@ -1,0 +1,7 @@
+# What any language but English changes in the defaults. The user's own config lies over it.
+models:
+  siglip: {source: google/siglip-base-patch16-256-multilingual}
+metrics: {tokenizer: icu}
+# The screen's classifier, the crowd ranker and the built-in penalty know only English.
+screen: {by: teacher}
+captioner: ircot

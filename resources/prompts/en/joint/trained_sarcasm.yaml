@@ -1,0 +1,3 @@
+# What the sarcasm baseline is trained to answer with a sarcastic caption, and then asked.
+question: Write a sarcastic caption for this picture.
+sampling: {max_tokens: 100}

@@ -1,0 +1,1 @@
+"""One class for each file of rules: what its rules need, and their jobs."""

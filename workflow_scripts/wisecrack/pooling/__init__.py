@@ -1,0 +1,1 @@
+"""The `pooled` method: the best of several methods' candidates."""

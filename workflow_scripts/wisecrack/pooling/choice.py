@@ -1,0 +1,38 @@
+"""Puts one picture's candidates in order. Nothing here looks at another picture."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from wisecrack.evaluation.tokenizers import tokenize
+from wisecrack.humor.rows import Row
+
+FACTORS = ("funny", "grounding", "fluency", "freshness")
+PLACES = 3
+# In standard deviations of the score: what it costs to have every word in common with a better caption.
+COST_OF_LIKENESS = 4.0
+# Past this, a better fit or a likelier sentence only means a duller one, so it earns nothing more.
+ENOUGH = {"grounding": 1.0, "fluency": 0.5}
+
+
+def in_order(candidates: Sequence[Row], weights: Mapping[str, float]) -> list[Row]:
+    """With their `score`. The best is first, and each next one is both good and unlike those before it."""
+    merits = sum(
+        weights[name] * np.minimum(_standardised([row[name] for row in candidates]), ENOUGH.get(name, np.inf))
+        for name in FACTORS
+    )
+    scores = _standardised(merits)
+    words = [set(own) for own in tokenize([row["caption"] for row in candidates], "simple")]
+    likeness = np.zeros(len(candidates))
+    left, order = list(range(len(candidates))), []
+    while left:
+        best = max(left, key=lambda index: scores[index] - COST_OF_LIKENESS * likeness[index])
+        left.remove(best)
+        order.append({**candidates[best], "score": float(scores[best])})
+        likeness = np.maximum(likeness, [len(own & words[best]) / len(own | words[best]) for own in words])
+    return order
+
+
+def _standardised(values: Sequence[float] | np.ndarray | int) -> np.ndarray:
+    centred = np.asarray(values, dtype=float) - np.mean(values)
+    return np.asarray(centred / (centred.std() or 1))

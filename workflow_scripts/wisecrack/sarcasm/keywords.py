@@ -1,0 +1,28 @@
+"""The sets of keywords that second sentences must hold. The Snakefile imports this, so it is light."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+Keywords = Literal["both", "tags", "consequence"]
+
+
+def keyword_sets(kind: Keywords, tags: Sequence[str], consequence: str | None) -> list[list[str]]:
+    """Each tag alone and all of them together, and then the consequence after each, as far as `kind` says."""
+    objects = [[tag] for tag in tags] + ([list(tags)] if len(tags) > 1 else [])
+    if kind == "tags":
+        return objects
+    assert consequence
+    if kind == "consequence" or not objects:
+        return [[consequence]]
+    # "toilet, clogged toilet" would only get a sentence that says it twice.
+    sets = ([tag for tag in some if f" {tag} " not in f" {consequence} "] + [consequence] for some in objects)
+    return [list(keywords) for keywords in dict.fromkeys(map(tuple, sets))]
+
+
+def chosen_tags(detected: Sequence[str], nouns: Sequence[str], most: int) -> list[str]:
+    """The main objects. Where none was found, as in most drawings, the caption's nouns stand in."""
+    # "person" fits half of all photos, and says nothing of this one.
+    objects = [name for name in detected if name != "person"]
+    # A detector's surest object can be one in a corner, or wrong. One that the caption names too is neither.
+    named = [name for name in objects if name.split()[-1] in (noun.removesuffix("s") for noun in nouns)]
+    return list(dict.fromkeys([*named, *objects] or nouns or detected))[:most]

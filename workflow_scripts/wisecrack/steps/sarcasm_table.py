@@ -1,0 +1,55 @@
+import re
+from pathlib import Path
+
+import polars as pl
+
+from wisecrack.data.tables import write_csv
+from wisecrack.evaluation.tokenizers import Tokenizer
+from wisecrack.models.embeddings import Embedder
+from wisecrack.sarcasm.ranking import clipscore_prefix
+from wisecrack.steps.comparison import Comparison
+from wisecrack.steps.job import Job, models_of
+from wisecrack.voting.tables import criteria_columns
+
+
+def run(
+    job: Job,
+    labels: list[tuple[str, str | None]],
+    tokenizer: Tokenizer,
+    votes: Path,
+    rated: int | None,
+    seed: int,
+) -> None:
+    comparison, judge = Comparison(job), job.checkpoint("relation")
+    embedder = Embedder(judge, job.cache)
+    contest = comparison.contest(embedder, tokenizer, seed, clipscore_prefix(embedder))
+    # Scores of different models are on different scales, so only CLIP's may be called CLIPScore.
+    relation = "clip_score" if embedder.is_clip else "siglip_score"
+
+    rows = []
+    for (method, label), measured in zip(labels, contest.scores().iter_rows(named=True), strict=True):
+        models = models_of(comparison.files[method])
+        rows.append(
+            {
+                "method": method,
+                "paper_label": label and _truthful(label, str(models.get("writer"))),
+                **comparison.counts(method),
+                "total_length": measured.pop("mean_words"),
+                **contest.relation(method, relation),
+                **measured,
+                "model": "; ".join(dict.fromkeys(map(str, models.values()))),
+                "relation_model": judge.name,
+            }
+        )
+    table = pl.DataFrame(rows, infer_schema_length=None).fill_nan(None)
+    criteria = criteria_columns(votes, job.read("images"), comparison.tables, rated, seed)
+    if criteria is not None:
+        table = table.join(criteria, "method", "left", maintain_order="left")
+    job.write(table)
+    write_csv(table, job.outputs["csv"])
+
+
+def _truthful(label: str, writer: str) -> str:
+    return (
+        f"{label} (stand-in)" if label == "BLIP" and not re.search("blip", writer, re.IGNORECASE) else label
+    )
