@@ -36,7 +36,7 @@ def fetch_ratings(sources: Sources) -> pl.DataFrame:
             raise WisecrackError(
                 f"cannot read {archive} ({first_fault(error)}); delete or replace it"
             ) from error
-    if not contests:
+    if all(contest.is_empty() for contest in contests):
         raise WisecrackError(f"{archive} holds no contest with both ratings and a picture")
     return pl.concat(contests)
 
@@ -65,7 +65,7 @@ def _contests(files: zipfile.ZipFile, folder: Path) -> list[pl.DataFrame]:
                 path=pl.lit(str(path)),
                 caption=pl.col("caption").str.strip_chars().replace("", None),
                 score=pl.col("score").cast(pl.Float64).fill_nan(None),
-            )
+            ).drop_nulls()
         )
     return contests
 
