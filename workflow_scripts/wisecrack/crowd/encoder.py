@@ -35,11 +35,11 @@ class Encoder:
             by_place = dict(self._encode(list(texts)))
             rows = np.stack([by_place[place] for place in range(len(texts))], dtype=np.float16)
             self._store.write_array(key, rows)
-        return np.asarray(rows)
+        return rows
 
     def signature(self) -> np.ndarray:
         """Tells encoders apart by what they do, so that a copy in a folder still counts as the same one."""
-        return self.features([_PROBE])[0].astype(np.float32)
+        return np.asarray(self.features([_PROBE])[0], dtype=np.float32)
 
     def _encode(self, texts: list[str]) -> Iterator[tuple[int, np.ndarray]]:
         import torch
