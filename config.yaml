@@ -42,7 +42,7 @@ models:
   smolvlm: {source: HuggingFaceTB/SmolVLM-500M-Instruct}
   siglip: {source: google/siglip-base-patch16-224}
   toxic_bert: {source: unitary/toxic-bert}
-  minilm: {source: sentence-transformers/all-MiniLM-L6-v2}
+  mpnet: {source: sentence-transformers/all-mpnet-base-v2}
   distilgpt2: {source: distilbert/distilgpt2}
   smollm: {source: HuggingFaceTB/SmolLM2-1.7B-Instruct}
   detr: {source: facebook/detr-resnet-50}
@@ -191,8 +191,12 @@ pooled:
   weights: {funny: 1, grounding: 1, fluency: 0.5, freshness: 0.5}
 
 ranker:
+  # What the ranker learns from: download for the public ratings, or a table of image, caption and score.
+  # null: use the weights that we ship.
   ratings: null
-  encoders: {text: minilm}
+  # The folder of that table's pictures. null: beside the table.
+  pictures: null
+  encoders: {text: mpnet}
 
 # The judge of judge.csv, and how many of the crowd's pairs its own accuracy is measured on.
 judge: {model: teacher, crowd_pairs: 200}

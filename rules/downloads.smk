@@ -71,7 +71,7 @@ rule ratings:
     conda:
         ENV
     params:
-        job=plan.crowd.ratings,
+        job=plan.downloads.ratings,
     script:
         STEP
 

@@ -29,6 +29,22 @@ def tiny(tmp_path_factory):
     return {name: make(folder / f"tiny-{name}") for name, make in makers.items()}
 
 
+@pytest.fixture(scope="session")
+def tiny_judges(tmp_path_factory):
+    """The config's `models` for the screen, the ranker and fluency."""
+    import tiny_encoders
+    import tiny_judges
+    import tiny_models
+
+    folder = tmp_path_factory.mktemp("judges")
+    sources = {
+        "toxic_bert": tiny_judges.make_screen(folder / "tiny-screen"),
+        "mpnet": tiny_encoders.make_mpnet(folder / "tiny-encoder"),
+        "distilgpt2": tiny_models.make_text_model(folder / "tiny-gpt2", "gpt2"),
+    }
+    return {name: {"source": str(source)} for name, source in sources.items()}
+
+
 @pytest.fixture(params=["smolvlm", "llava"])
 def checkpoint(request, tiny, tmp_path):
     from wisecrack.models.checkpoints import find_checkpoint

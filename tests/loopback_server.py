@@ -85,6 +85,7 @@ class LoopbackServer(ThreadingHTTPServer):
     vocabulary: token id to text, for a bias. bias: "honour", "drop" or "refuse".
     faults: gives a Call's fault by name, or None. key: the only one that is accepted, if any.
     batches_end_as: the status that a batch takes when it is next looked at; "in_progress" holds it.
+    says: given a prompt and a seeded Random, the reply, or None for the usual one.
     on_batch: is called once a batch exists, and may name a fault for the answer that says so.
     """
 
@@ -97,6 +98,7 @@ class LoopbackServer(ThreadingHTTPServer):
         self.faults, self.key, self.delay = faults or (lambda call: None), key, delay
         self.retry_after, self.picture_tokens = "0.01", 85
         self.batches_end_as, self.on_batch = "completed", lambda: None
+        self.says = lambda prompt, luck: None
         self.calls, self.files, self.batches = [], {}, {}
         self.in_flight = self.most_in_flight = 0
         self.lock, self.closing = threading.RLock(), threading.Event()
@@ -176,9 +178,13 @@ class LoopbackServer(ThreadingHTTPServer):
                 return forced * 6
             return " ".join(luck.choices(words, weights, k=luck.randint(5, 9))).capitalize() + "."
 
+        if not forced and (said := self.says(call.prompt, luck)) is not None:
+            return said
         if self.schemas and "response_format" in call.body:
             count = call.body["response_format"]["json_schema"]["schema"]["properties"]["items"]["minItems"]
-            return json.dumps({"items": [sentence() for _ in range(count - (call.fault == "short"))]})
+            return json.dumps(
+                {"items": [sentence() for _ in range(count - (call.fault == "short"))]}, ensure_ascii=False
+            )
         if asked := re.search(r"(?:Think of|list of) (\d+)", call.prompt):
             count = int(asked[1]) - (call.fault == "short")
             line = luck.choice(["{}. {}", "{}) {}", "**{}.** “{}”"])

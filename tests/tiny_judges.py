@@ -70,6 +70,15 @@ def make_classifier(folder, labels, multi_label=False):
     return save_encoder(folder, tf.BertForSequenceClassification, bert_tokenizer(), POSITIONS, **settings)
 
 
+def make_screen(folder, toxic=False):
+    """It finds every text harmless, or else every text toxic."""
+    make_classifier(folder, ["toxic", "identity_hate"], multi_label=True)
+    model = tf.AutoModelForSequenceClassification.from_pretrained(folder)
+    torch.nn.init.constant_(model.classifier.bias, 30 if toxic else -30)
+    model.save_pretrained(folder)
+    return folder
+
+
 def make_nli(folder):
     model_class = tf.RobertaForSequenceClassification
     return save_encoder(folder, model_class, roberta_tokenizer(), 258, **labelled(NLI_LABELS))

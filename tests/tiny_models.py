@@ -116,6 +116,24 @@ def make_llava(folder):
     return save(folder, tf.LlavaForConditionalGeneration(config), processor)
 
 
+def make_text_model(folder, architecture="llama"):
+    torch.manual_seed(4)
+    tokenizer = tiny_tokenizer(False, [])
+    settings = text_config(tokenizer)
+    if architecture == "gpt2":
+        settings = {
+            key: settings[key] for key in settings if key not in ("intermediate_size", "num_key_value_heads")
+        }
+    model = tf.AutoModelForCausalLM.from_config(
+        tf.AutoConfig.for_model(**settings | {"model_type": architecture})
+    )
+    if architecture == "llama":
+        favour_words(model, tokenizer)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
 def make_qwen(folder):
     """Qwen3.5: linear attention, M-RoPE, pictures of any size, and reasoning unless it is turned off."""
     torch.manual_seed(3)

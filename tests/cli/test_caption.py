@@ -14,11 +14,18 @@ from wisecrack.errors import WisecrackError
 
 
 @pytest.fixture
-def caption(tmp_path, tiny):
+def caption(tmp_path, tiny, tiny_judges):
     config = tmp_path / "tiny.yaml"
     source = os.path.relpath(tiny["smolvlm"], tmp_path)
     config.write_text(
-        yaml.safe_dump({"models": {"smolvlm": {"source": source}}, "candidates": 3, "cache": "cache"})
+        yaml.safe_dump(
+            {
+                "models": tiny_judges | {"smolvlm": {"source": source}},
+                "captioner": "ircot_lb",
+                "candidates": 3,
+                "cache": "cache",
+            }
+        )
     )
 
     def run(*arguments):
@@ -125,3 +132,19 @@ def test_delivery_replaces_our_own_file_and_keeps_anothers(tmp_path):
 
     found = {path.name: path.read_text() for path in target.parent.iterdir()}
     assert found == {"captions.csv": "second", "captions-kept-1.csv": "the user's"}
+
+
+@pytest.mark.slow
+def test_what_the_screen_holds_back_reaches_no_file(caption, tmp_path):
+    from tiny_judges import make_screen
+
+    config = yaml.safe_load((tmp_path / "tiny.yaml").read_text())
+    config["models"]["toxic_bert"]["source"] = str(make_screen(tmp_path / "strict", toxic=True))
+    (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(config))
+
+    result = caption(draw_blocks(tmp_path / "photos/one.png", 1))
+
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "Failed: one.png: screen: every candidate" in result.stderr
+    row = pl.read_parquet(tmp_path / "wisecrack-captions/captions.parquet").row(0, named=True)
+    assert (row["caption"], row["resolution"]) == (None, None)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wisecrack.humor.flaws import is_echo, is_loop, is_refusal
-from wisecrack.humor.replies import first_line, list_items, prose, whole_sentences
+from wisecrack.humor.replies import first_line, list_items, prose, reasoning_and_caption, whole_sentences
 
 SENTENCES = st.from_regex(r"[A-Z][a-z]{1,8}( [a-z]{1,8}| [1-9]){1,5}[.!?]", fullmatch=True)
 MARKERS = st.sampled_from(
@@ -138,3 +138,26 @@ def test_a_loop_repeats_a_phrase_or_a_word_past_emphasis():
     assert is_loop("It is a cow. " * 4)
     assert is_loop("I should have bought a dress shirt and a tie, tie, tie, tie.")
     assert not is_loop("No, no, no. The other moon.")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "It is a cow.\nCaption: Moo.",
+        "It is a cow.\n\n3. **Final caption:** “Moo.”\n\nHope this helps!",
+        "It is a cow. Caption: Moo.",
+        "It is a cow.\n### Caption\nMoo.",
+        "It is a cow.\nCAPTION：「Moo.」",
+    ],
+)
+def test_a_chain_of_thought_ends_in_its_labelled_caption(reply):
+    assert reasoning_and_caption(reply) == {"reasoning": "It is a cow.", "caption": "Moo."}
+
+
+def test_reasoning_without_a_label_is_no_caption():
+    assert reasoning_and_caption("A good caption would mention the cow.") == {}
+
+
+@pytest.mark.parametrize("marks", [("１．", "２．"), ("1、", "2、"), ("・", "・")])
+def test_japanese_lists(marks):
+    assert list_items(f"以下の通りです：\n{marks[0]}「猫だ。」\n{marks[1]}犬だ。") == ["猫だ。", "犬だ。"]

@@ -1,5 +1,7 @@
 import pytest
+from tokenizers import Tokenizer
 
+from loopback_server import LoopbackServer
 from studies import Study, tiny_settings, write_inputs
 
 
@@ -24,3 +26,30 @@ def finished(first_run, tmp_path):
 @pytest.fixture
 def fresh(tmp_path, tiny, inputs):
     return Study(tmp_path / "study").configure(**tiny_settings(tiny), **inputs)
+
+
+@pytest.fixture
+def talker(tiny):
+    tokenizer = Tokenizer.from_file(str(tiny["smolvlm"] / "tokenizer.json"))
+    vocabulary = {token: tokenizer.decode([token]) for token in range(tokenizer.get_vocab_size())}
+    with LoopbackServer(vocabulary=vocabulary) as server:
+        yield server
+
+
+@pytest.fixture
+def served(tmp_path, tiny, tiny_judges, inputs, talker):
+    """A study whose teacher is `talker`, so that few of its jobs need torch."""
+    models = tiny_judges | tiny_settings(tiny)["models"]
+    models["talker"] = {
+        "source": "talker-1",
+        "server": {"url": talker.url},
+        "tokenizer": str(tiny["smolvlm"]),
+    }
+    return Study(tmp_path / "study").configure(
+        **inputs,
+        models=models,
+        teacher="talker",
+        resolver="talker",
+        candidates=4,
+        penalty={"min_pictures": 2},
+    )

@@ -10,8 +10,7 @@ import polars as pl
 
 from wisecrack.datasets.hub import save_picture
 from wisecrack.datasets.settings import Sources
-from wisecrack.datasets.shelf import MOST_BYTES, file_name, open_shelf
-from wisecrack.datasets.transfer import GoneError
+from wisecrack.datasets.shelf import MOST_BYTES, check_zip, file_name, open_shelf
 from wisecrack.errors import WisecrackError
 from wisecrack.validation import first_fault
 
@@ -28,7 +27,7 @@ def fetch_ratings(sources: Sources) -> pl.DataFrame:
     """One row (image_id, path, caption, score) for each caption of each sound contest."""
     with open_shelf("ratings", sources) as shelf:
         remote = sources.ratings.archive
-        archive = shelf.file(file_name(remote.address), remote, _check_zip)
+        archive = shelf.file(file_name(remote.address), remote, check_zip)
         try:
             with zipfile.ZipFile(archive) as files:
                 contests = _contests(files, shelf.downloads / "pictures")
@@ -39,11 +38,6 @@ def fetch_ratings(sources: Sources) -> pl.DataFrame:
     if all(contest.is_empty() for contest in contests):
         raise WisecrackError(f"{archive} holds no contest with both ratings and a picture")
     return pl.concat(contests)
-
-
-def _check_zip(path: Path) -> None:
-    if not zipfile.is_zipfile(path):
-        raise GoneError("not a zip archive")
 
 
 def _contests(files: zipfile.ZipFile, folder: Path) -> list[pl.DataFrame]:

@@ -58,7 +58,7 @@ class Shelf:
         if self.filled and not self.find(archive_name):
             raise self.lacks(f"{name} or {archive_name}")
         if self.filled or not target.is_file():
-            _unpack(self.file(archive_name, archive, _check_zip), target)
+            _unpack(self.file(archive_name, archive, check_zip), target)
         return target
 
     def download(
@@ -116,7 +116,7 @@ def _open(name: str, sources: Sources, downloads: Path, filled: Path | None) -> 
         yield Shelf(name, sources, downloads, filled and filled.absolute(), downloader)
 
 
-def _check_zip(path: Path) -> None:
+def check_zip(path: Path) -> None:
     if not zipfile.is_zipfile(path):
         raise GoneError("not a zip archive")
 

@@ -35,7 +35,7 @@ def summarise(
         estimates = [contest.estimates[method] for method in point.methods.values()]
         summaries.append(
             place
-            | facts[own[0]["method"]]
+            | dict(facts[own[0]["method"]])
             | {"n_failed": sum(run["n_failed"] for run in own), "n_seeds": len(own)}
             | with_intervals({name: average([each[name] for each in estimates]) for name in METRICS})
             | {f"{name}_sd": _spread([run[name] for run in own]) for name in METRICS}

@@ -4,11 +4,13 @@ A batch is one sequence, in which a mask keeps the rows apart. So the examples t
 read once and held once, and a row that has ended costs nothing more.
 """
 
+import inspect
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -43,8 +45,11 @@ def is_text_model(checkpoint: Checkpoint) -> bool:
 class Packed:
     """The tokens that the model has read, each with the row that it belongs to."""
 
-    def __init__(self, model: torch.nn.Module) -> None:
-        self._model, self._cache = model, DynamicCache()
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        # transformers is renaming this argument, and would swallow the wrong name in silence.
+        is_renamed = "cache" in inspect.signature(model.base_model.forward).parameters
+        self._cache = {"cache" if is_renamed else "past_key_values": DynamicCache()}
         self._owners: list[int] = []
         self._lengths: dict[int, int] = {}
 
@@ -67,7 +72,7 @@ class Packed:
             ),
             position_ids=torch.tensor([positions], device=device),
             attention_mask=mask[None, None],
-            past_key_values=self._cache,
+            **self._cache,
         )
         states: Tensor = outputs.last_hidden_state[0]
         return states

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from wisecrack.errors import WisecrackError
 from wisecrack.planning.engine import Engine
 from wisecrack.planning.layers import load_settings, read_config
 from wisecrack.planning.resources import Resources
-from wisecrack.planning.stage import refuse
+from wisecrack.planning.stage import refusing
 from wisecrack.planning.stages.counts import Counts
 from wisecrack.planning.stages.crowd import Crowd
 from wisecrack.planning.stages.downloads import Downloads
@@ -50,7 +49,5 @@ class Plan:
 def plan_or_exit(config: Mapping[str, Any], engine: Engine) -> Plan:
     # As a module, the config.yaml in the working folder is the importing workflow's.
     has_own_file = engine.workflow.modifier.is_main_snakefile() and LOCAL_CONFIG.is_file()
-    try:
+    with refusing():
         return Plan(Study(load_settings(read_config(LOCAL_CONFIG) if has_own_file else {}, config)), engine)
-    except WisecrackError as error:
-        refuse(str(error))

@@ -38,10 +38,11 @@ class PromptBook:
 
     def check_own(self) -> None:
         """Read each of the user's prompts that a step knows, and warn of the rest."""
-        folder = self._settings.prompts
+        if not (folder := self._settings.prompts):
+            return
         names = {path.stem for path in BUILT_IN.glob("en/*/*.yaml")}
         names |= {method.prompt for method in self._settings.methods.values() if method.prompt}
-        for path in sorted(folder.rglob("*.y*ml")) if folder else []:
+        for path in sorted(folder.rglob("*.y*ml")):
             styles = [style for style in get_args(Style) if path == folder / style / f"{path.stem}.yaml"]
             if styles and path.stem in names:
                 self._load(styles[0], path.stem)

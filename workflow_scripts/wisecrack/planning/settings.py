@@ -1,11 +1,12 @@
 """The shape of the config. Its defaults, and what each key means, are in config.yaml."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
+from wisecrack.crowd.settings import RankerSettings
 from wisecrack.datasets.settings import SourceName, Sources
 from wisecrack.hosted.server import Server
 from wisecrack.humor.prompts import Style
@@ -85,11 +86,6 @@ class Screen(Section):
     classifier: Name
 
 
-class RankerSettings(Section):
-    ratings: Annotated[File | Literal["download"] | None, Field(union_mode="left_to_right")]
-    encoders: dict[str, Name]
-
-
 class Judge(Section):
     model: Name
     crowd_pairs: Annotated[int, Field(ge=2, le=100_000)]
@@ -161,14 +157,15 @@ class Settings(Section):
                 require(f"methods.{name}.pool", member, of_kind("direct", "ircot"))
         for name, sarcastic in self.sarcasm.methods.items():
             require(f"sarcasm.methods.{name}.adapter", sarcastic.adapter, self.adapters)
-        for key, names in {
+        lists: dict[str, Sequence[str | None]] = {
             "table1": self.table1,
             "table2": self.table2 or [],
             "captioner": [self.captioner],
             "metrics.baseline": [self.metrics.baseline],
             "voting.best_of": self.voting.best_of,
             "voting.against_reference": [self.voting.against_reference],
-        }.items():
+        }
+        for key, names in lists.items():
             for listed in names:
                 require(key, listed, self.methods)
         require("offensiveness", self.offensiveness, of_kind("ircot"))

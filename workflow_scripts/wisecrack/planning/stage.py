@@ -8,12 +8,15 @@ not notice every change in other kinds of parameter.
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from pydantic_core import to_jsonable_python
 
 from wisecrack.code_digest import code_digest, imported_by
+from wisecrack.data.folders import listing_digest
+from wisecrack.data.sources import PictureSource
 from wisecrack.data.store import file_digest
 from wisecrack.errors import WisecrackError
 from wisecrack.humor.prompts import Prompt
@@ -84,10 +87,8 @@ class Stage:
         return next(tuning, None)
 
     def _prompt(self, role_or_model: str, name: str) -> Prompt:
-        try:
+        with refusing():
             return self._study.prompts.get(role_or_model, name)
-        except WisecrackError as error:
-            refuse(str(error))
 
     def _require_english(self, what: str) -> None:
         if self._settings.language != "en":
@@ -118,6 +119,19 @@ class Stage:
 def refuse(message: str) -> NoReturn:
     """Snakemake would bury an exception's message in a traceback, so a fault ends the process."""
     sys.exit(f"Error: {message}")
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    try:
+        yield
+    except WisecrackError as error:
+        refuse(str(error))
+
+
+def listing_of(source: PictureSource) -> str:
+    with refusing():
+        return listing_digest(source.find())
 
 
 def any_of(names: Iterable[str]) -> str:

@@ -24,7 +24,8 @@ def in_order(candidates: Sequence[Row], weights: Mapping[str, float]) -> list[Ro
     scores = _standardised(merits)
     words = [set(own) for own in tokenize([row["caption"] for row in candidates], "simple")]
     likeness = np.zeros(len(candidates))
-    left, order = list(range(len(candidates))), []
+    left = list(range(len(candidates)))
+    order: list[Row] = []
     while left:
         best = max(left, key=lambda index: scores[index] - COST_OF_LIKENESS * likeness[index])
         left.remove(best)

@@ -14,6 +14,8 @@ from wisecrack.pooling.choice import in_order
 from wisecrack.pooling.phrases import StockPhrases
 from wisecrack.pooling.sieve import flaw_of
 
+# The ranker gives junk scores far below this, and one of those would flatten all the other differences.
+JUNK = -3.0
 SPEECH = "He looked at her and said:"
 
 
@@ -50,7 +52,7 @@ def rank(rows: Sequence[Row], judges: Judges, weights: Mapping[str, float]) -> l
     results = [row for row in sifted if not is_ok(row)]
     for place, (row, own) in enumerate(zip(usable, captions, strict=True)):
         factors = {
-            "funny": funny[place],
+            "funny": [max(score, JUNK) for score in funny[place]],
             "grounding": (judges.embedder.captions(own) @ seen[place]).tolist(),
             "fluency": fluency[place],
             "freshness": [judges.stock.freshness(words) for words in tokenize(own, "simple")],

@@ -11,6 +11,7 @@ from wisecrack.humor.rows import Row, answered, failed, is_ok
 from wisecrack.models.interface import Reply
 from wisecrack.sarcasm.bart import Bart
 from wisecrack.sarcasm.lexicon import Lexicon
+from wisecrack.sarcasm.sieve import is_grim
 
 MOST_WORDS = 3
 COMET_BEAMS = 5
@@ -27,7 +28,7 @@ class Phrase(Form):
         whole = [first_line(reply.text) for reply in replies if not (reply.cut_off or reply.refused)]
         if phrase := first_usable(whole):
             self.answers[0] = phrase
-        self.fault = f"names no consequence in {MOST_WORDS} words"
+        self.fault = f"names no mild consequence in {MOST_WORDS} words"
 
 
 def ask_consequences(rows: Sequence[Row], model: Asker, prompt: Prompt) -> list[Row]:
@@ -53,10 +54,11 @@ def comet_consequences(rows: Sequence[Row], comet: Bart, lexicon: Lexicon) -> li
 
 def first_usable(answers: Sequence[str]) -> str | None:
     for answer in answers:
-        words = answer.lower().strip(" .!").split()
+        words = list(dict.fromkeys(answer.lower().strip(" .!").split()))
         words = words[1:] if words[:1] in (["a"], ["an"], ["the"]) else words
         is_plain = all(word.replace("-", "").isalpha() for word in words)
+        is_fit = is_plain and 0 < len(words) <= MOST_WORDS and not is_grim(answer)
         # "none" is how COMET's training data says that there is no answer, and PersonX is its subject.
-        if is_plain and 0 < len(words) <= MOST_WORDS and not {"none", "personx", "persony"} & set(words):
+        if is_fit and not {"none", "personx", "persony"} & set(words):
             return " ".join(words)
     return None

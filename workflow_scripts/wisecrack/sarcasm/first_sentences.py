@@ -68,7 +68,7 @@ def _with_adjectives(rows: Sequence[Row], teacher: Asker, question: str, options
         [Example(picture_of(row), question, starts(rest)) for row, rest in zip(rows, rests, strict=True)]
     )
     return [
-        {**row, "sentiment": f"{options[np.argmax(scores - usual)]} {rest}"}
+        {**row, "sentiment": f"{options[int(np.argmax(scores - usual))]} {rest}"}
         for row, rest, scores in zip(rows, rests, seen, strict=True)
     ]
 

@@ -9,6 +9,10 @@ from wisecrack.sarcasm.lexicon import Lexicon, words_of
 
 FEWEST_WORDS = 5
 _DEBRIS = re.compile(r"[<>\[\]{}@#|_*()/]|\.\s*\w+.*\.|\.\.")
+_GRIM = re.compile(
+    r"\b(?:die[ds]?|dying|dead|death|fatal|kill(?:s|ed|ing)?|murder\w*|suicide|cancer|heart attack)\b",
+    re.IGNORECASE,
+)
 _FINITE_VERBS = {"VBD", "VBP", "VBZ", "MD"}
 _DANGLING = {"a", "an", "the", "and", "or", "but", "of", "to", "my", "your", "their"}
 
@@ -19,6 +23,8 @@ def flaw_of(sentence: str, keywords: Sequence[str], lexicon: Lexicon) -> str | N
     uses = Counter(word for word in content if word not in lexicon.stop_words and len(word) > 2)
     if is_refusal(sentence):
         return "refusal"
+    if is_grim(sentence):
+        return "grim"
     if is_loop(sentence) or max(uses.values(), default=0) > 1:
         return "repetition"
     # A phrase may come apart, as "clogged toilet" does in "the toilet is clogged".
@@ -28,6 +34,11 @@ def flaw_of(sentence: str, keywords: Sequence[str], lexicon: Lexicon) -> str | N
     if _is_fragment(sentence, words, lexicon):
         return "fragment"
     return None
+
+
+def is_grim(text: str) -> bool:
+    """Someone's dog is in the picture, and a mishap is as far as the joke should go."""
+    return bool(_GRIM.search(text))
 
 
 def _is_fragment(sentence: str, words: list[str], lexicon: Lexicon) -> bool:

@@ -38,10 +38,12 @@ def run(
                 **contest.relation(method, relation),
                 **measured,
                 "model": "; ".join(dict.fromkeys(map(str, models.values()))),
+                "training_samples": sum(model.training_samples for model in models.values()),
                 "relation_model": judge.name,
             }
         )
     table = pl.DataFrame(rows, infer_schema_length=None).fill_nan(None)
+    table = table.cast({pl.Null: pl.Float64})
     criteria = criteria_columns(votes, job.read("images"), comparison.tables, rated, seed)
     if criteria is not None:
         table = table.join(criteria, "method", "left", maintain_order="left")

@@ -59,4 +59,4 @@ class Counts(Stage):
             )
         if corpus is None and built_in is None:
             refuse("config: there are no built-in counts for this tokenizer; set coco_captions")
-        return None if corpus == "download" else built_in and Tracked.of(built_in)
+        return Tracked.of(built_in) if built_in and corpus is None else None

@@ -35,11 +35,8 @@ class Crowd(Stage):
         captions = [f"results/captions/{method}.parquet" for method in self._study.methods]
         return {"captions": captions, "checkpoint": self._checkpoint(self._settings.judge.model)}
 
-    def ratings(self, _: Wildcards) -> str:
-        return self._job("ratings")
-
     def ranker(self, _: Wildcards) -> str:
-        return self._job("ranker")
+        return self._job("ranker", encoders=self._settings.ranker.encoders)
 
     def stock_phrases(self, _: Wildcards) -> str:
         return self._job("stock_phrases", self.shards.learned())

@@ -2,10 +2,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from wisecrack.data.folders import file_stamp
+from wisecrack.data.sources import PictureSource, Tracked
 from wisecrack.datasets.settings import SourceName
 from wisecrack.models.checkpoints import stamp
 from wisecrack.planning.engine import Wildcards
-from wisecrack.planning.stage import Stage, any_of
+from wisecrack.planning.stage import Stage, any_of, listing_of
 from wisecrack.sarcasm.lexicon_files import default_folder
 
 
@@ -28,6 +29,15 @@ class Downloads(Stage):
 
     def coco(self, _: Wildcards) -> str:
         return self._download("coco_download", "coco")
+
+    def ratings(self, _: Wildcards) -> str:
+        ranker = self._settings.ranker
+        if not isinstance(ranker.ratings, Path):
+            return self._download("ratings", "ratings", table=None, pictures=PictureSource(None, []))
+        pictures = PictureSource([ranker.pictures or ranker.ratings.parent], [self._settings.cache])
+        return self._job(
+            "ratings", listing_of(pictures), table=Tracked.of(ranker.ratings), pictures=pictures, sources={}
+        )
 
     def lexicons(self, _: Wildcards) -> str:
         self._require_english("sarcasm")

@@ -1,9 +1,8 @@
 from typing import Any
 
 from wisecrack.data.sources import Tracked
-from wisecrack.errors import WisecrackError
 from wisecrack.planning.engine import Files, Wildcards
-from wisecrack.planning.stage import Stage, any_of, refuse
+from wisecrack.planning.stage import Stage, any_of, refusing
 
 
 class Humor(Stage):
@@ -80,10 +79,8 @@ class Humor(Stage):
     def _writing(self, step: str, wildcards: Wildcards, **settings: Any) -> str:
         """A method's own model is asked, with its bias."""
         method = self._run_as(wildcards.method)
-        try:
+        with refusing():
             prompt = self._study.writer_prompt(method)
-        except WisecrackError as error:
-            refuse(str(error))
         seed = self._settings.seed_of(self._settings.methods[wildcards.method])
         beta = self._settings.beta_of(method)
         return self._per_picture(step, wildcards, prompt=prompt, beta=beta, seed=seed, **settings)

@@ -2,7 +2,7 @@ from wisecrack.data.folders import file_stamp
 from wisecrack.hosted.ledger import ledger_file
 from wisecrack.planning.calls import planned_calls
 from wisecrack.planning.engine import Files, Wildcards
-from wisecrack.planning.stage import Stage, refuse
+from wisecrack.planning.stage import Stage, refuse, refusing
 from wisecrack.voting.stamp import stamp
 
 PLACES_OF_A_POOL = 3
@@ -94,7 +94,9 @@ class Results(Stage):
 
     def cost_estimate(self, _: Wildcards) -> str:
         most_train = self._settings.resolution_pictures
-        return self._job("cost_estimate", planned=planned_calls(self._study), resolution_pictures=most_train)
+        with refusing():
+            planned = planned_calls(self._study)
+        return self._job("cost_estimate", planned=planned, resolution_pictures=most_train)
 
     def _listed(self, wildcards: Wildcards) -> list[str]:
         settings = self._settings

@@ -2,13 +2,11 @@ import math
 from typing import Any
 
 from wisecrack.data.demo import DEMO_SARCASM
-from wisecrack.data.folders import listing_digest
 from wisecrack.data.sources import PictureSource, Tracked
 from wisecrack.data.store import file_digest
-from wisecrack.errors import WisecrackError
 from wisecrack.paths import RESOURCES
 from wisecrack.planning.engine import Engine, Files, Wildcards
-from wisecrack.planning.stage import Stage, any_of, refuse
+from wisecrack.planning.stage import Stage, any_of, listing_of
 from wisecrack.planning.study import Study
 from wisecrack.voting.stamp import stamp
 
@@ -99,12 +97,11 @@ class Sarcasm(Stage):
         source = PictureSource([pairs.images] if pairs.images else None, [])
         if pairs.dataset and not pairs.captions:
             return self._job("sarcasm_pairs", source=source, table=None)
-        try:
-            listing = listing_digest(source.find())
-        except WisecrackError as error:
-            refuse(str(error))
         return self._job(
-            "sarcasm_pairs", listing, source=source, table=Tracked.of(pairs.captions or DEMO_SARCASM)
+            "sarcasm_pairs",
+            listing_of(source),
+            source=source,
+            table=Tracked.of(pairs.captions or DEMO_SARCASM),
         )
 
     def cbart(self, wildcards: Wildcards) -> str:
@@ -200,7 +197,7 @@ class Sarcasm(Stage):
         return self.shards.own(wildcards, f"sarcasm/{name}")
 
     def _corpus(self) -> Tracked | None:
-        return self._own.corpus and Tracked.of(self._own.corpus)
+        return Tracked.of(self._own.corpus) if self._own.corpus else None
 
     def _candidates(self) -> dict[str, str]:
         methods = {name: self._own.methods[name] for name in self._own.table1}

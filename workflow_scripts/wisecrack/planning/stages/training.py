@@ -10,8 +10,8 @@ class Training(Stage):
 
     def needs(self, wildcards: Wildcards) -> Files:
         adapter = self._settings.adapters[wildcards.adapter]
-        files = {"checkpoint": self._checkpoint(adapter.model)}
-        files |= self._penalty(adapter.model) if adapter.negative_sampling else {}
+        penalty = self._penalty(adapter.model) if adapter.negative_sampling else {}
+        files = {"checkpoint": self._checkpoint(adapter.model), **penalty}
         if adapter.data == "sarcasm":
             pairs = "results/sarcasm/pairs"
             return {**files, "images": f"{pairs}/images.parquet", "references": f"{pairs}/captions.parquet"}
