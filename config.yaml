@@ -188,7 +188,7 @@ pooled:
   # The language model that scores fluency.
   fluency: distilgpt2
   # What each factor counts for, once it is standardised over a picture's candidates.
-  weights: {funny: 1, grounding: 1, fluency: 0.5, freshness: 0.5}
+  weights: {funny: 1, grounding: 1.5, fluency: 0.5, freshness: 0.5}
 
 ranker:
   # What the ranker learns from: download for the public ratings, or a table of image, caption and score.

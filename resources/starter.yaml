@@ -9,4 +9,5 @@
 # table2: [simple, ircot, ircot_lb]  # fewer rows, and no training
 # candidates: 20                     # for each picture
 # beta: 25                           # how hard the logit bias pushes generic words away
+# language: ja                       # needs a model that speaks it, and coco_captions
 seed: 0

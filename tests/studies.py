@@ -68,7 +68,7 @@ class Study:
     def with_own_project(self):
         """The same study, run from a copy of the source that may be edited."""
         project = self.folder / "project"
-        for part in ("rules", "resources", "profiles", "workflow_scripts"):
+        for part in ("envs", "rules", "resources", "profiles", "workflow_scripts"):
             shutil.copytree(self.project / part, project / part)
         for part in ("Snakefile", "config.yaml"):
             shutil.copy2(self.project / part, project / part)

@@ -77,7 +77,7 @@ def test_an_interruption_loses_no_finished_reply(model, parrot):
 
 def test_a_damaged_entry_is_made_again(model, tmp_path):
     model.generate([REQUEST], {})
-    (entry,) = tmp_path.rglob("*.json")
+    (entry,) = tmp_path.rglob("*.json.gz")
     entry.write_bytes(entry.read_bytes()[:9])
 
     assert model.generate([REQUEST], {}) == [[Reply("1")]]

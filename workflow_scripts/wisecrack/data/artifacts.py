@@ -21,10 +21,10 @@ class ModelRecord:
     revision: str
     adapter: str | None = None
     training_samples: int = 0
-    tuning: str = "LoRA"
+    tuning: str | None = None  # of the adapter; version 0.1.0 knew only LoRA, and did not say so
 
     def __str__(self) -> str:
-        return f"{self.name} + {self.tuning} {self.adapter}" if self.adapter else self.name
+        return f"{self.name} + {self.tuning or 'LoRA'} {self.adapter}" if self.adapter else self.name
 
 
 @dataclass(frozen=True)

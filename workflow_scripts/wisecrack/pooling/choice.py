@@ -11,8 +11,9 @@ FACTORS = ("funny", "grounding", "fluency", "freshness")
 PLACES = 3
 # In standard deviations of the score: what it costs to have every word in common with a better caption.
 COST_OF_LIKENESS = 4.0
-# Past this, a better fit or a likelier sentence only means a duller one, so it earns nothing more.
-ENOUGH = {"grounding": 1.0, "fluency": 0.5}
+# In standard deviations too. A caption that excels in one factor alone is a line that fits any picture, a
+# description or a commonplace, so more than this earns nothing.
+ENOUGH = {"funny": 1.0, "grounding": 1.5, "fluency": 0.5}
 
 
 def in_order(candidates: Sequence[Row], weights: Mapping[str, float]) -> list[Row]:

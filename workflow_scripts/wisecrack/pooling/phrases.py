@@ -11,8 +11,8 @@ SCHEMA = pl.Schema({"phrase": pl.String(), "opening": pl.Boolean(), "share": pl.
 LONGEST = 4
 OPENING_WORDS = 3
 FEWEST_PICTURES = 3
-# A phrase in this share of all captions is as stale as can be, and an opening in it is a stock one.
-STOCK_SHARE = 0.015
+# Shares of all the captions: a phrase in so many is as stale as can be, and an opening is a stock one.
+STALE_PHRASE, STOCK_OPENING = 0.015, 0.006
 
 
 def learn_phrases(captions: Sequence[str], pictures: Sequence[str]) -> pl.DataFrame:
@@ -35,7 +35,7 @@ def learn_phrases(captions: Sequence[str], pictures: Sequence[str]) -> pl.DataFr
 class StockPhrases:
     def __init__(self, table: pl.DataFrame) -> None:
         self._shares = dict(table.filter(~pl.col("opening")).select("phrase", "share").iter_rows())
-        self._openings = set(table.filter("opening", pl.col("share") >= STOCK_SHARE)["phrase"])
+        self._openings = set(table.filter("opening", pl.col("share") >= STOCK_OPENING)["phrase"])
 
     def opens(self, words: Sequence[str]) -> bool:
         return " ".join(words[:OPENING_WORDS]) in self._openings
@@ -45,7 +45,7 @@ class StockPhrases:
         staleness = [0.0] * len(words)
         for phrase, places in _phrases(words):
             for place in places:
-                staleness[place] = max(staleness[place], min(1, self._shares.get(phrase, 0) / STOCK_SHARE))
+                staleness[place] = max(staleness[place], min(1, self._shares.get(phrase, 0) / STALE_PHRASE))
         return 1 - sum(staleness) / len(words)
 
 

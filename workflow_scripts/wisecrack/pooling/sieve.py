@@ -6,7 +6,7 @@ from itertools import pairwise
 from wisecrack.evaluation.tokenizers import tokenize
 from wisecrack.pooling.phrases import StockPhrases
 
-FEWEST_WORDS, MOST_WORDS = 4, 22
+FEWEST_WORDS, MOST_WORDS = 4, 18
 _JUNK = re.compile(r"[<>\[\]{}@#|_*()\\\ufffd]|https?:|www\.|[,:;]$", re.IGNORECASE)
 _ABOUT_THE_TASK = re.compile(
     r"\b(?:this|the) (?:image|picture|photo(?:graph)?|cartoon|drawing|illustration|comic|scene)\b"

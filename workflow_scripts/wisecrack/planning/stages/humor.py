@@ -19,7 +19,7 @@ class Humor(Stage):
         }
 
     def needs_references(self, _: Wildcards) -> Files:
-        return {**self.shards.pictures(), "references": "results/references.parquet"}
+        return {**self.shards.pictures(), **self.shards.references()}
 
     def needs_rated(self, wildcards: Wildcards) -> Files:
         return {"captions": self.shards.own(wildcards, f"captions/{self._settings.offensiveness}")}
@@ -68,7 +68,9 @@ class Humor(Stage):
         )
 
     def reference_captions(self, wildcards: Wildcards) -> str:
-        return self._per_picture("reference_captions", wildcards)
+        return self._per_picture(
+            "reference_captions", wildcards, self.shards.captions(wildcards.get("shard"))
+        )
 
     def _teaching(self, step: str, wildcards: Wildcards, **settings: Any) -> str:
         """The teacher is asked the prompt of the step's name."""
