@@ -2,11 +2,14 @@ from snakemake.utils import min_version
 
 from wisecrack.planning.engine import Engine
 from wisecrack.planning.plan import plan_or_exit
+from wisecrack.planning.recovery import recover
 from wisecrack.planning.summary import Summary
 
 min_version("9.27")
 
-plan = plan_or_exit(config, Engine(workflow, checkpoints, ancient))
+engine = Engine(workflow, checkpoints, ancient)
+plan = plan_or_exit(config, engine)
+recover(engine)
 summary = Summary(plan.settings.cache)
 
 STEP = "../workflow_scripts/run_step.py"

@@ -1,11 +1,6 @@
 # What a run starts from: pictures and reference captions. And, for a large run, its shards.
 
 
-localrules:
-    shards,
-    merge,
-
-
 rule references:
     """The rows of the captions table that name a picture, or those of the data sets."""
     input:
@@ -54,6 +49,7 @@ checkpoint shards:
         "results/logs/shards/{paper}.log",
     wildcard_constraints:
         paper="humor|sarcasm",
+    localrule: True
     conda:
         ENV
     params:
@@ -72,6 +68,7 @@ rule merge:
         "results/logs/{table}.log",
     wildcard_constraints:
         table=plan.inputs.merged,
+    localrule: True
     conda:
         ENV
     params:

@@ -13,4 +13,5 @@ run_job(
     dict(snakemake.output.items()),
     snakemake.log[0],
     snakemake.threads,
+    snakemake.resources.get("gpu", 0),
 )

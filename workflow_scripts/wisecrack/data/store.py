@@ -4,8 +4,13 @@ One file per entry, put in place by a rename: writers need no lock, also on a ne
 """
 
 import dataclasses
+import gzip
 import hashlib
+import io
 import json
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,29 +36,50 @@ def file_digest(path: Path) -> str:
 class Store:
     """One kind of entry in the cache. A damaged entry reads as a missing one, and so is made again."""
 
-    def __init__(self, cache: Path, kind: str) -> None:
+    def __init__(self, cache: Path, kind: str, *, durable: bool = False) -> None:
+        """`durable` waits for the disk at each entry, so that a power cut cannot take it."""
         self.folder = cache / LAYOUT / kind
+        self._durable = durable
 
     def path(self, key: Any, suffix: str = "") -> Path:
         name = digest(key)
         return self.folder / name[:2] / f"{name}{suffix}"
 
-    def read_json(self, key: Any) -> Any | None:
-        try:
-            return json.loads(self.path(key, ".json").read_bytes())
-        except (FileNotFoundError, ValueError):
-            return None
+    def read_json(self, key: Any, is_sound: Callable[[Any], bool] = lambda _: True) -> Any | None:
+        """`is_sound` judges the shape of an entry of 0.1.0, which has no checksum."""
+        with suppress(ValueError):
+            if content := self.read_bytes(key, ".json"):
+                return json.loads(content)
+            value = json.loads(self._read_released(key, ".json"))
+            return value if is_sound(value) else None
+        return None
 
     def write_json(self, key: Any, value: Any) -> None:
-        with replacing(self.path(key, ".json")) as draft:
-            draft.write_text(json.dumps(value), encoding="utf-8")
+        self.write_bytes(key, ".json", json.dumps(value).encode())
 
     def read_array(self, key: Any) -> np.ndarray | None:
-        try:
-            return np.asarray(np.load(self.path(key, ".npy")))
-        except (FileNotFoundError, ValueError, EOFError):
-            return None
+        with suppress(ValueError, EOFError):
+            content = self.read_bytes(key, ".npy") or self._read_released(key, ".npy")
+            return np.asarray(np.load(io.BytesIO(content)))
+        return None
 
     def write_array(self, key: Any, array: np.ndarray) -> None:
-        with replacing(self.path(key, ".npy")) as draft, draft.open("wb") as file:
-            np.save(file, array)
+        content = io.BytesIO()
+        np.save(content, array)
+        self.write_bytes(key, ".npy", content.getvalue())
+
+    def read_bytes(self, key: Any, suffix: str) -> bytes:
+        """Empty if the entry is missing or damaged."""
+        with suppress(FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error):
+            return gzip.decompress(self.path(key, f"{suffix}.gz").read_bytes())
+        return b""
+
+    def write_bytes(self, key: Any, suffix: str, content: bytes) -> None:
+        # gzip is here for its checksum. Most entries are too small or too random to compress.
+        with replacing(self.path(key, f"{suffix}.gz"), durable=self._durable) as draft:
+            draft.write_bytes(gzip.compress(content, compresslevel=0, mtime=0))
+
+    def _read_released(self, key: Any, suffix: str) -> bytes:
+        with suppress(FileNotFoundError):
+            return self.path(key, suffix).read_bytes()
+        return b""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from wisecrack.data.store import Store
+from wisecrack.models.cached import is_reply
 from wisecrack.models.interface import Reply
 
 # A shorter key is a placeholder such as "none", which a reply may hold as a word.
@@ -15,11 +16,11 @@ SHORTEST_SECRET = 12
 
 class AnswerStore:
     def __init__(self, cache: Path, secret: str | None) -> None:
-        self._store = Store(cache, "answers")
+        self._store = Store(cache, "answers", durable=True)  # each may have cost money
         self._secret = secret if secret and len(secret) >= SHORTEST_SECRET else None
 
     def read(self, key: str) -> Reply | None:
-        fields = self._store.read_json(key)
+        fields = self._store.read_json(key, is_reply)
         return Reply(**fields) if fields else None
 
     def write(self, key: str, answer: Reply) -> Reply:

@@ -119,7 +119,7 @@ class Ledger:
             journal.seek(self._bytes_read)
             for line in journal:
                 self._bytes_read += len(line)
-                with suppress(ValueError):  # a line that a full disk or a crash cut short
+                with suppress(ValueError, KeyError, TypeError):  # a line that is cut short or damaged
                     self._enter(json.loads(line))
             yield journal
 

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from wisecrack.data.atomic import replacing
 from wisecrack.data.store import Store
+from wisecrack.errors import WisecrackError
 from wisecrack.hosted.estimate import Usage
 from wisecrack.hosted.ledger import Hold, Ledger
 
@@ -29,7 +30,7 @@ class Tickets:
         self.lock = FileLock(self._folder / "lock")
 
     def all(self) -> list[Ticket]:
-        return [Ticket.model_validate_json(path.read_bytes()) for path in sorted(self._folder.glob("*.json"))]
+        return [_read(path) for path in sorted(self._folder.glob("*.json"))]
 
     def open(self, step: str, model: str, calls: dict[str, Usage]) -> Ticket:
         hold = Hold(uuid.uuid4().hex, step, model, sum(calls.values(), Usage()), is_batch=True)
@@ -51,3 +52,12 @@ class Tickets:
 
     def path(self, ticket: Ticket) -> Path:
         return self._folder / f"{ticket.hold.name}.json"
+
+
+def _read(path: Path) -> Ticket:
+    try:
+        return Ticket.model_validate_json(path.read_bytes())
+    except ValidationError:
+        raise WisecrackError(
+            f"the record of an open batch is damaged; delete {path} to send its calls again, at a cost"
+        ) from None

@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,24 +32,38 @@ class CachedModel:
             for index, replies in self._backend.generate(missing, bias):
                 yield index, [dataclasses.asdict(reply) for reply in replies]
 
-        stored = self._answer(requests, ask, digest(sorted(bias.items())))
+        stored = self._answer(requests, ask, digest(sorted(bias.items())), _are_replies)
         return [[Reply(**reply) for reply in replies] for replies in stored]
 
     def score(self, examples: Sequence[Example]) -> list[list[float]]:
-        return self._answer(examples, lambda missing: self._backend.score(missing), "score")
+        return self._answer(examples, lambda missing: self._backend.score(missing), "score", _are_scores)
 
     def _answer(
         self,
         questions: Sequence[Question],
         ask: Callable[[Sequence[Question]], Iterable[tuple[int, Any]]],
         manner: str,
+        answers: Callable[[Question, Any], bool],
     ) -> list[Any]:
         keys = [digest([self._identity, manner, content_of(question)]) for question in questions]
         distinct = dict(zip(keys, questions, strict=True))
-        results = {key: self._store.read_json(key) for key in distinct}
+        results = {key: self._store.read_json(key, partial(answers, distinct[key])) for key in distinct}
         if missing := [key for key in distinct if results[key] is None]:
             log.debug("asking the model %d of %d requests", len(missing), len(distinct))
             for index, result in progress(ask([distinct[key] for key in missing]), len(missing)):
                 self._store.write_json(missing[index], result)
                 results[missing[index]] = result
         return [results[key] for key in keys]
+
+
+def is_reply(stored: Any) -> bool:
+    fields = {field.name for field in dataclasses.fields(Reply)}
+    return isinstance(stored, dict) and stored.keys() == fields and isinstance(stored["text"], str)
+
+
+def _are_replies(request: Request, stored: Any) -> bool:
+    return isinstance(stored, list) and [*map(is_reply, stored)] == [True] * len(request.prompts)
+
+
+def _are_scores(example: Example, stored: Any) -> bool:
+    return isinstance(stored, list) and [*map(type, stored)] == [float] * len(example.answers)

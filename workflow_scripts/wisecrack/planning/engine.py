@@ -3,8 +3,12 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from wisecrack.models.cards import visible_cards
+from wisecrack.planning.site import Cluster, Machine, cluster_in
 
 Wildcards = Any
 Files = Mapping[str, str | list[str]]
@@ -23,3 +27,17 @@ class Engine:
     def index(self, checkpoint: str, **wildcards: str) -> Any:
         """What that rule decided."""
         return json.loads(Path(self.outputs(checkpoint, **wildcards)["index"]).read_bytes())
+
+    def limit(self, resource: str, most: int) -> int:
+        """The most of a resource that all running jobs may hold together. The user's `--resources` wins."""
+        if self.workflow.global_resources.get(resource).value is None:
+            self.workflow.register_resource(resource, most)
+        return int(self.workflow.global_resources[resource].value)
+
+    @cached_property
+    def site(self) -> Cluster | Machine:
+        defaults = self.workflow.resource_settings.default_resources or {}
+        if cluster := cluster_in({name: resource.raw for name, resource in defaults.items()}):
+            return cluster
+        cards = len(visible_cards())
+        return Machine(self.workflow.cores, cards and min(cards, self.limit("gpu", cards)))

@@ -1,4 +1,4 @@
-"""Puts Snakemake's records in order after a run that failed or was killed, so that the same command carries on."""
+"""Puts Snakemake's records in order after a failure or a kill, so that the same command carries on."""
 
 import fcntl
 import json
@@ -41,7 +41,7 @@ def _forget_unfinished() -> None:
 
 
 def _outdate_dependents() -> None:
-    """A failed job leaves no output and no record. Snakemake would take what was made from its last for current."""
+    """A failed job leaves no output and no record, and what its last output fed would pass for current."""
     records = _records("metadata")
     for path in records.values():
         with suppress(ValueError):  # Snakemake passes over a damaged record too

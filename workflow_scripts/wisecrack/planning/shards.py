@@ -53,6 +53,10 @@ class Shards:
     def digest(self, shard: str | None) -> str | None:
         return self._engine.index("shards", paper=self._paper)["shards"][shard] if shard else None
 
+    def captions(self, shard: str | None) -> str | None:
+        """A digest of the reference captions of a shard's pictures."""
+        return self._engine.index("shards", paper=self._paper)["captions"][shard] if shard else None
+
     def learned(self) -> str | None:
         """A digest of the train and dev pictures, and of their captions."""
         return self._engine.index("shards", paper=self._paper)["learned"] if self.is_large else None

@@ -9,7 +9,7 @@ from wisecrack.errors import WisecrackError
 
 @dataclass(frozen=True)
 class Cluster:
-    """A profile gives these as default resources, which Snakemake hands on to the nodes and never reruns for."""
+    """A profile gives these as default resources, which reach the nodes too and rerun nothing."""
 
     gpus_per_node: int  # 0: models run on the CPU
     mb_per_gpu: int

@@ -6,14 +6,20 @@ import json
 import logging
 import os
 import re
+import resource
 import signal
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from wisecrack.data.atomic import sweep_drafts
 from wisecrack.errors import WisecrackError
+from wisecrack.models.cards import own_cards
 from wisecrack.progress import job_title
+
+CARD_LOCKS = Path(".snakemake", "cards")
 
 log = logging.getLogger("wisecrack")
 
@@ -24,14 +30,21 @@ def run_job(
     outputs: Mapping[str, str],
     log_file: str,
     threads: int,
+    gpus: int,
 ) -> None:
     """`description` is a job from `wisecrack.planning.stage`."""
     _prepare_process(threads)
-    _log_to(Path(log_file))
+    log.setLevel(logging.DEBUG)
+    log.propagate = False
+    if inputs.keys() & {"checkpoint", "checkpoints"}:
+        # An earlier job has downloaded the models, so this one can run on a node without a network.
+        os.environ["HF_HUB_OFFLINE"] = "1"
     job_title.set(re.sub(r"^.*?logs/(shards/[^/]+/)?|\.log$", "", log_file))
 
     try:
-        _call_step(json.loads(description), inputs, outputs)
+        log.addHandler(_Log(log_file))
+        with own_cards(gpus, CARD_LOCKS):
+            _call_step(json.loads(description), inputs, outputs)
     except KeyboardInterrupt:
         os._exit(128 + signal.SIGINT)
     except (WisecrackError, OSError) as error:
@@ -40,7 +53,8 @@ def run_job(
     except Exception as error:
         log.exception("%s failed with %r; see %s", job_title.get(), error, log_file)
         sys.exit(1)
-    # The outputs are closed and the log flushes each line. Taking torch down would cost another second.
+    log.debug("took %.1f s of CPU and %d MB", time.process_time(), _peak_mb())
+    # The outputs are closed and the log is not buffered. Taking torch down would cost another second.
     sys.stderr.flush()
     os._exit(0)
 
@@ -51,15 +65,20 @@ def _call_step(
     # Only now, because numpy and polars size their thread pools as they load.
     from pydantic import ConfigDict, validate_call
 
+    from wisecrack.data.store import LAYOUT
     from wisecrack.steps.job import Job
 
     cache = Path(fields["cache"])
+    for folder in (cache / LAYOUT, Path("results")):
+        sweep_drafts(folder)
     job = Job(fields["step"], fields["settings"], fields["code"], cache, inputs, outputs, fields["shard"])
     step = importlib.import_module(f"wisecrack.steps.{job.step}")
     validate_call(config=ConfigDict(arbitrary_types_allowed=True))(step.run)(job, **job.settings)
 
 
 def _prepare_process(threads: int) -> None:
+    # A scheduler's notice is a Ctrl-C: the answers to calls in flight are still kept.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for library in ("OMP", "MKL", "OPENBLAS"):
         os.environ[f"{library}_NUM_THREADS"] = str(min(threads, cores))
@@ -73,10 +92,22 @@ def _prepare_process(threads: int) -> None:
     gc.set_threshold(200_000, 50, 50)
 
 
-def _log_to(path: Path) -> None:
-    """The closing summary repeats warnings and errors from there, where they cannot scroll away."""
-    file = logging.FileHandler(path, encoding="utf-8", errors="backslashreplace")
-    file.setFormatter(logging.Formatter("%(levelname)s %(message)s"))
-    log.addHandler(file)
-    log.setLevel(logging.DEBUG)
-    log.propagate = False
+def _peak_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+class _Log(logging.Handler):
+    """The closing summary repeats warnings and errors from this file, where they cannot scroll away."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self._path = Path(path)
+        self._path.touch()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            with self._path.open("a", encoding="utf-8", errors="backslashreplace") as file:
+                print(record.levelname, self.format(record), file=file)
+        except OSError:  # a full disk must not hide the line that says so
+            if record.levelno >= logging.WARNING:
+                print(f"{record.levelname.capitalize()}: {record.getMessage()}", file=sys.stderr)

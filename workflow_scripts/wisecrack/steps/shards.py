@@ -9,20 +9,29 @@ from wisecrack.steps.job import Job
 
 
 def run(job: Job, groups: dict[str, str], size: int, most_train: int | None, seed: int) -> None:
-    """`groups` maps the name of a group of shards to its split. The index has a digest of each shard."""
+    """`groups` maps the name of a group of shards to its split. The index has digests of their contents."""
     images = job.read("images")
+    references = job.read("references") if job.has("references") else images.select("image_id")
+
+    def captions_of(pictures: pl.DataFrame) -> str:
+        # In the table's order, which breaks ties between captions and orders the training examples.
+        return digest(references.join(pictures, "image_id", "semi", maintain_order="left").write_csv())
+
     sampled = within_sample(images, most_train, seed)
-    parts, digests = [], {}
+    shards = {}
     for group, split in groups.items():
         pictures = sampled.filter(pl.col("split").fill_null("test") == split)
         names = shard_names(group, pictures.height, size)
-        parts.append(pictures.with_columns(shard=shard_of(names)))
-        digests |= {name: digest(parts[-1].filter(shard=name).rows()) for name in names}
+        parts = pictures.with_columns(shard=shard_of(names))
+        shards |= {name: parts.filter(shard=name) for name in names}
 
     learned = images.filter(pl.col("split") != "test")
-    captions = job.read("references").join(learned, "image_id", "semi") if job.has("references") else learned
-    index = {"shards": digests, "learned": digest([learned.rows(), captions.sort(pl.all()).rows()])}
+    index = {
+        "shards": {name: digest(pictures.rows()) for name, pictures in shards.items()},
+        "captions": {name: captions_of(pictures) for name, pictures in shards.items()},
+        "learned": digest([learned.rows(), captions_of(learned)]),
+    }
     with replacing(job.outputs["index"]) as draft:
         draft.write_text(json.dumps(index), encoding="utf-8")
-    assigned = pl.concat(parts).select("image_id", "shard")
+    assigned = pl.concat(shards.values()).select("image_id", "shard")
     job.write(images.join(assigned, "image_id", "left", maintain_order="left"))
