@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 from base64 import urlsafe_b64encode
-from collections import Counter
 from contextlib import contextmanager, suppress
 
 import pytest
@@ -17,7 +16,7 @@ from drawing import draw_blocks
 
 pytestmark = pytest.mark.slow
 
-DESCRIPTIONS, CHAIN = "results/descriptions.parquet", "results/captions/ircot.parquet"
+DESCRIPTIONS, RESOLUTIONS = "results/descriptions.parquet", "results/resolutions/ircot.parquet"
 IN_FLIGHT = 2
 
 
@@ -81,29 +80,35 @@ def test_twenty_kills_end_in_the_same_table(hosted, tiny, server, calls, tmp_pat
     study = calm.copy_to(tmp_path / "killed")
     arguments = ("results/table2.csv", "--config", f"models={{siglip: {{source: {tiny['siglip']}}}}}")
     calm.snakemake(*arguments)
-    needed = Counter(call.digest for call in calls)
+    needed = {call.digest for call in calls}
     assert server.most_in_flight == IN_FLIGHT  # though two shards could run side by side
     calls.clear()
 
-    luck, kills_in_calls = random.Random(0), 0
-    for kill in range(20):
+    luck = random.Random(0)
+
+    def kill_at_the_call(_):
+        if len({call.digest for call in calls}) >= last_call:
+            with suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)
+
+    # Most kills fall as a call arrives. Every third may come sooner, as jobs start and end.
+    server.faults = kill_at_the_call
+    for kill, last_call in enumerate(sorted(luck.sample(range(1, len(needed)), 18))):  # noqa: B007
+        with running(study, *arguments) as run, suppress(subprocess.TimeoutExpired):
+            wait_until(lambda: "Execute " in printed(study), study, run)
+            run.wait(None if kill % 3 else luck.uniform(0, 1.5))
+        assert run.returncode == -signal.SIGKILL, printed(study)
+    server.faults = lambda call: None
+    for rule in ("merge", "table"):
         with running(study, *arguments) as run:
-            if kill % 4:
-                count = len(calls) + luck.randint(1, 10)
-                wait_until(lambda: len(calls) >= count, study, run)  # noqa: B023
-                time.sleep(luck.uniform(0, 0.03))
-                kills_in_calls += 1
-            else:  # as a job starts or ends, while Snakemake keeps its records
-                wait_until(
-                    lambda: "Execute 1 jobs" in printed(study) or "Execute 2" in printed(study), study, run
-                )
-                time.sleep(luck.uniform(0, 1))
-            assert run.poll() is None
+            wait_until(lambda: f"rule {rule}:" in printed(study), study, run)  # noqa: B023
+            time.sleep(luck.uniform(0, 0.3))
+        assert run.returncode == -signal.SIGKILL, printed(study)
     study.snakemake(*arguments)
 
     assert (study.folder / arguments[0]).read_bytes() == (calm.folder / arguments[0]).read_bytes()
     assert study.table("captions/ircot").equals(calm.table("captions/ircot"))
-    assert {call.digest for call in calls} == needed.keys()
+    assert {call.digest for call in calls} == needed
     assert 0 < repeated(calls) <= 20 * IN_FLIGHT
     assert "Nothing to be done" in study.snakemake(*arguments).stderr
 
@@ -120,7 +125,7 @@ def test_ctrl_c_keeps_the_answers_in_flight_and_a_second_live_run_is_refused(hos
         os.killpg(run.pid, signal.SIGINT)
         assert run.wait() != 0
 
-    assert "Traceback" not in printed(study)
+    assert '  File "' not in printed(study)
     assert not (study.folder / DESCRIPTIONS).exists()
     server.delay = 0
     study.snakemake(DESCRIPTIONS)
@@ -129,13 +134,13 @@ def test_ctrl_c_keeps_the_answers_in_flight_and_a_second_live_run_is_refused(hos
 
 def test_a_failed_job_does_not_leave_an_old_table_passing_for_current(hosted, server, calls, tmp_path):
     study = hosted(tmp_path)
-    study.snakemake(CHAIN)
+    study.snakemake(RESOLUTIONS)
 
     server.faults = lambda call: "quota"
-    assert study.configure(corrections=correction(tmp_path)).snakemake(CHAIN, check=False).returncode
+    assert study.configure(corrections=correction(tmp_path)).snakemake(RESOLUTIONS, check=False).returncode
     server.faults = lambda call: None
 
-    assert "captions/ircot" in study.remade_by(CHAIN)
+    assert study.remade_by(RESOLUTIONS) == {"descriptions", "resolutions/ircot"}
 
 
 def correction(folder):
@@ -186,7 +191,7 @@ def test_a_full_disk_ends_in_one_line_and_loses_nothing(hosted, calls, tmp_path,
 
     (line,) = [line for line in full.stderr.splitlines() if line.startswith("Error: ")]
     assert "No space left on device" in line
-    assert "Traceback" not in full.stderr
+    assert '  File "' not in full.stderr
     (tmp_path / "kept").replace(tmp_path / folder)
     assert not [*tmp_path.rglob("*.draft"), *tmp_path.glob(DESCRIPTIONS)]
     study.snakemake(DESCRIPTIONS)

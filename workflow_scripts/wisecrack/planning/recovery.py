@@ -6,6 +6,7 @@ import os
 import shutil
 from base64 import urlsafe_b64decode
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from wisecrack.data.atomic import replacing
@@ -41,13 +42,13 @@ def _forget_unfinished() -> None:
 
 
 def _outdate_dependents() -> None:
-    """A failed job leaves no output and no record, and what its last output fed would pass for current."""
-    records = _records("metadata")
-    for path in records.values():
+    """A failed job's output is gone, and Snakemake would take what its earlier output fed for current."""
+    exists = cache(os.path.exists)
+    for path in _records("metadata").values():
         with suppress(ValueError):  # Snakemake passes over a damaged record too
             record = json.loads(path.read_bytes())
             inputs = record.get("input") or []
-            if lost := {name for name in inputs if name not in records and not Path(name).exists()}:
+            if lost := {name for name in inputs if not exists(name)}:
                 # To Snakemake the job's inputs have now changed, so it makes them and runs the job.
                 record["input"] = [name for name in inputs if name not in lost]
                 with replacing(path) as draft:

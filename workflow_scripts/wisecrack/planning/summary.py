@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from wisecrack.data.folders import file_stamp
@@ -40,7 +41,8 @@ class Summary:
             print_verdicts(read_artifact(path))
 
     def print_failure(self) -> None:
-        self._record_spending()
+        with suppress(OSError):  # the failure may be a full disk
+            self._record_spending()
         self.repeat("ERROR")
 
     def has_spent(self) -> bool:

@@ -10,6 +10,7 @@ from wisecrack.steps.job import Job
 
 def run(job: Job, groups: dict[str, str], size: int, most_train: int | None, seed: int) -> None:
     """`groups` maps the name of a group of shards to its split. The index has digests of their contents."""
+    job.seed = seed if most_train else None  # only the sample is random
     images = job.read("images")
     references = job.read("references") if job.has("references") else images.select("image_id")
 
