@@ -196,9 +196,11 @@ ranker:
   ratings: null
   # The folder of that table's pictures. null: beside the table.
   pictures: null
-  encoders: {text: mpnet}
+  # The text encoder that it reads captions with.
+  encoder: mpnet
 
 # The judge of judge.csv, and how many of the crowd's pairs its own accuracy is measured on.
+# They are from ranker.ratings, or else downloaded.
 judge: {model: teacher, crowd_pairs: 200}
 
 voting:

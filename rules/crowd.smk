@@ -4,7 +4,7 @@
 rule ranker:
     """Train the ranker on the contests whose pictures this run does not test on."""
     input:
-        unpack(plan.crowd.needs_encoders),
+        unpack(plan.crowd.needs_encoder),
         images=rules.images.output.table,
         ratings=rules.ratings.output.table,
     output:
@@ -69,7 +69,6 @@ rule judge:
     input:
         unpack(plan.crowd.needs_contestants),
         images=rules.images.output.table,
-        ratings=rules.ratings.output.table,
     output:
         table="results/judge.parquet",
         csv="results/judge.csv",

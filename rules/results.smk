@@ -1,5 +1,7 @@
 # Tables and pages.
 
+from functools import partial
+
 
 localrules:
     votes,
@@ -7,39 +9,52 @@ localrules:
     cost,
 
 
-rule table:
-    """Tables 1 and 2: each method's scores on the pictures that every method captioned."""
+rule table2:
+    """Each method's scores on the pictures that every method captioned."""
     input:
-        unpack(plan.results.needs_captions),
+        unpack(partial(plan.results.needs_captions, number="2")),
         unpack(plan.results.needs_grounding),
         images=rules.images.output.table,
         ngrams=rules.coco_ngrams.output.table,
     output:
-        table="results/table{number}.parquet",
-        csv=report("results/table{number}.csv", caption="../resources/report/table.rst", category="Tables"),
+        table="results/table2.parquet",
+        csv=report("results/table2.csv", caption="../resources/report/table.rst", category="Tables"),
         differences=report(
-            "results/table{number}_differences.csv",
+            "results/table2_differences.csv",
             caption="../resources/report/differences.rst",
             category="Tables",
         ),
     log:
-        "results/logs/table{number}.log",
-    wildcard_constraints:
-        number="1|2",
+        "results/logs/table2.log",
     conda:
         ENV
     threads: plan.for_inference.threads
     resources:
         **plan.for_inference.resources,
     params:
-        job=plan.results.table,
+        job=partial(plan.results.table, number="2"),
     script:
         STEP
 
 
-rule table2:
+use rule table2 as table1 with:
     input:
-        expand(rules.table.output, number=2),
+        unpack(partial(plan.results.needs_captions, number="1")),
+        unpack(plan.results.needs_grounding),
+        images=rules.images.output.table,
+        ngrams=rules.coco_ngrams.output.table,
+    output:
+        table="results/table1.parquet",
+        csv=report("results/table1.csv", caption="../resources/report/table.rst", category="Tables"),
+        differences=report(
+            "results/table1_differences.csv",
+            caption="../resources/report/differences.rst",
+            category="Tables",
+        ),
+    log:
+        "results/logs/table1.log",
+    params:
+        job=partial(plan.results.table, number="1"),
 
 
 rule votes:
@@ -67,7 +82,7 @@ rule gallery:
     input:
         unpack(plan.results.needs_chains),
         images=rules.images.output.table,
-        scores="results/table2.parquet",
+        scores=rules.table2.output.table,
     output:
         page=report("results/gallery.html", caption="../resources/report/gallery.rst", category="Gallery"),
     log:

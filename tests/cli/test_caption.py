@@ -147,4 +147,4 @@ def test_what_the_screen_holds_back_reaches_no_file(caption, tmp_path):
     assert (result.returncode, result.stdout) == (1, "")
     assert "Failed: one.png: screen: every candidate" in result.stderr
     row = pl.read_parquet(tmp_path / "wisecrack-captions/captions.parquet").row(0, named=True)
-    assert (row["caption"], row["resolution"]) == (None, None)
+    assert (row["caption"], row["resolution"], row["description"]) == (None, None, None)

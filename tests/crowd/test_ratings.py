@@ -118,9 +118,9 @@ def test_a_wrong_archive_is_refused(run, server, content, message):
 
 
 def test_settings(tmp_path):
-    good = {"ratings": "download", "pictures": None, "encoders": {"text": "mpnet"}}
+    good = {"ratings": "download", "pictures": None, "encoder": "mpnet"}
     assert RankerSettings(**good).ratings == "download"
     assert RankerSettings(**good | {"ratings": __file__}).ratings.is_file()
-    for bad in ({"ratings": tmp_path}, {"pictures": __file__}, {"encoders": {}}, {"encoders": {"eye": "a"}}):
+    for bad in ({"ratings": tmp_path}, {"pictures": __file__}, {"encoder": "../a"}):
         with pytest.raises(ValidationError):
             RankerSettings(**good | bad)

@@ -62,19 +62,18 @@ def test_a_large_contest_is_sampled_and_equal_scores_have_equal_merit(encoder):
     assert len(set(contest.merits)) == 4
 
 
-def test_a_score_depends_on_its_caption_alone(weights, mpnet, pictures, tmp_path):
+def test_a_score_does_not_depend_on_what_was_scored_before(weights, mpnet, tmp_path):
     captions = ["my walrus is late", "my papers is late", "?!?! 0000", ""]
-    together, none = Ranker(weights, {"text": mpnet}, tmp_path / "a").score(pictures[:2], [captions, []])
-    apart = Ranker(weights, {"text": mpnet}, tmp_path / "b").score(pictures[:4], [[one] for one in captions])
-    assert apart == [[score] for score in together]
-    assert together[0] > together[1] > max(together[2:])
-    assert none == []
+    forwards = [*map(Ranker(weights, mpnet, tmp_path / "a").score, captions)]
+    backwards = [*map(Ranker(weights, mpnet, tmp_path / "b").score, captions[::-1])]
+    assert backwards == forwards[::-1]
+    assert forwards[0] > forwards[1] > max(forwards[2:])
 
 
-def test_cached_features_need_no_model(weights, mpnet, pictures, tmp_path):
-    scores = Ranker(weights, {"text": mpnet}, tmp_path).score(pictures[:1], [["Lunch?"]])
+def test_cached_features_need_no_model(weights, mpnet, tmp_path):
+    scores = Ranker(weights, mpnet, tmp_path).score("Lunch?")
     gone = type(mpnet)(mpnet.name, mpnet.revision, str(tmp_path / "gone"))
-    assert Ranker(weights, {"text": gone}, tmp_path).score(pictures[:1], [["Lunch?"]]) == scores
+    assert Ranker(weights, gone, tmp_path).score("Lunch?") == scores
 
 
 def test_another_encoder_is_refused_but_not_a_copy(weights, tmp_path):
@@ -82,12 +81,10 @@ def test_another_encoder_is_refused_but_not_a_copy(weights, tmp_path):
 
     folder = make_mpnet(tmp_path / "copy")
     (folder / "notes.txt").write_text("This changes the revision.")
-    assert Ranker(weights, {"text": find_checkpoint(str(folder), None, tmp_path)}, tmp_path).score_caption(
-        "Hm"
-    )
+    assert Ranker(weights, find_checkpoint(str(folder), None, tmp_path), tmp_path).score("Hm")
     other = find_checkpoint(str(make_mpnet(tmp_path / "other", seed=1)), None, tmp_path)
     with pytest.raises(WisecrackError, match="trained with tiny-mpnet, and other has other weights"):
-        Ranker(weights, {"text": other}, tmp_path)
+        Ranker(weights, other, tmp_path)
 
 
 def test_a_model_of_another_kind_is_refused(tiny, tmp_path):
@@ -100,7 +97,7 @@ def test_a_file_that_is_no_ranker_is_refused(weights, mpnet, tmp_path):
     weights.write_bytes(weights.read_bytes()[:1000])
     for path in (weights, tmp_path / "missing", mpnet.folder() / "model.safetensors"):
         with pytest.raises(WisecrackError, match=path.name):
-            Ranker(path, {"text": mpnet}, tmp_path)
+            Ranker(path, mpnet, tmp_path)
 
 
 def test_the_step_leaves_out_resized_copies_of_test_pictures(ratings, mpnet, pictures, cache, tmp_path):
@@ -117,4 +114,4 @@ def test_the_step_leaves_out_resized_copies_of_test_pictures(ratings, mpnet, pic
     step.run(Job("ranker", {}, "", cache, inputs, outputs), {"text": "mpnet"})
 
     assert pl.read_csv(outputs["csv"]).filter(scorer="ranker")["contests"].item() == 3
-    assert Ranker(tmp_path / "weights", {"text": mpnet}, cache).score_caption("my walrus is late") > 0
+    assert Ranker(tmp_path / "weights", mpnet, cache).score("my walrus is late") > 0

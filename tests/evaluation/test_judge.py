@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from wisecrack.evaluation.judge import preferences, share_won
@@ -34,6 +36,19 @@ def test_asking_in_both_orders_cancels_a_liking_for_the_first_place(style, tmp_p
         0.5,
         0.5,
     ]
+
+
+def test_an_answer_in_one_order_alone_is_no_verdict(tmp_path):
+    class Shy:
+        def generate(self, requests, bias):
+            return enumerate([Reply("1", refused="1. dull" in request.prompts[0])] for request in requests)
+
+    prompt = load_prompt([RESOURCES / "prompts/en"], "joint", "judge")
+
+    (outcome,) = preferences(PAIRS[:1], Asker(CachedModel("judge", Shy, tmp_path), 0), prompt)
+
+    assert math.isnan(outcome)
+    assert share_won([outcome, 1], "x")["x"] == 1
 
 
 def test_the_interval_is_wilsons():

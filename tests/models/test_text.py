@@ -3,6 +3,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from tiny_models import make_text_model
+from wisecrack.errors import WisecrackError
 from wisecrack.models.backends import load_backend
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.models.interface import Example, Request, Sampling
@@ -36,6 +37,11 @@ def test_a_sampled_reply_does_not_depend_on_its_neighbours(models):
     together = dict(models[0].generate([first, second], {}))
 
     assert dict(models[0].generate([second], {}))[0] == together[1] != together[0]
+
+
+def test_it_is_not_left_to_make_up_what_a_picture_shows(models, pictures):
+    with pytest.raises(WisecrackError, match="reads only text"):
+        list(models[0].generate([Request(pictures[0], PROMPTS, Sampling(2), 0)], {}))
 
 
 def test_scores_are_mean_log_probabilities_up_to_the_line_break(models):

@@ -30,7 +30,6 @@ def test_a_winner_that_turns_the_penalty_off_shows_in_the_rows_name():
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        ({"sweeps": {"searches": {"beta": {"position_width": 2}}}}, "but ircot_lb has no adapter"),
         ({"sweeps": {"searches": {"beta": {"beta": []}}}}, "give values for one or two"),
         ({"sweeps": {"run": "gamma"}}, "sweeps.run names 'gamma'"),
         ({"methods": {"pooled": {"pool": "reference"}}}, "methods.pooled.pool names 'reference'"),
@@ -43,6 +42,31 @@ def test_a_winner_that_turns_the_penalty_off_shows_in_the_rows_name():
 def test_a_bad_setting_is_named(config, message):
     with pytest.raises(WisecrackError, match=message):
         Study(load_settings(config))
+
+
+def test_a_config_from_before_the_searches_and_optional_methods_means_what_it_did():
+    methods = {"cot": {"kind": "direct", "prompt": "simple"}, "pooled": {"kind": "ircot"}}
+
+    study = Study(load_settings({"methods": methods | {"ircot_ns": {"adapter": None}}}))
+
+    assert study.methods[-2:] == ["cot", "pooled"]
+    assert study.paper_label("cot") is None
+    assert study.variants.faults == [
+        "config: sweeps.searches.alpha varies the training, but ircot_ns has no adapter"
+    ]
+
+
+def test_without_captions_the_search_that_needs_them_is_left_out(pictures):
+    assert Study(load_settings({"images": pictures[0].path})).searches == ["beta", "alpha", "alpha_beta"]
+
+
+def test_an_adapters_own_seed_holds_in_its_search():
+    given = load_settings({"adapters": {"resolutions_ns5": {"seed": 3}}})
+    variants = Variants(given)
+
+    (point,) = (each for each in variants.points if each.values == {"negative_sampling": 5})
+
+    assert variants.settings.methods[point.stand_in].adapter == "resolutions_ns5"
 
 
 def test_a_language_is_a_folder_of_files(tmp_path):

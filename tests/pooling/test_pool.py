@@ -23,6 +23,11 @@ def test_a_phrase_is_stock_only_if_several_pictures_got_it():
     [
         ("We never should have opened the second barrel.", None),
         ("The whale is why we are late.", None),
+        ("The king wants a refund.", None),
+        ("The boss said nothing about lions.", None),
+        ("If you can meditate here, you can meditate anywhere.", None),
+        ("A dog sits at a desk in an office.", "literal"),
+        ("He is holding a red umbrella.", "literal"),
         ("I told you to bring a hat.", "stock opening"),
         ("A man is sitting on a couch with monkeys.", "literal"),
         ("This cartoon shows two angels.", "literal"),

@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wisecrack.data.tables import read_sentences
+from wisecrack.errors import WisecrackError
 from wisecrack.sarcasm.consequences import first_usable
 from wisecrack.sarcasm.drafts import ROUNDS, write_drafts
 from wisecrack.sarcasm.keywords import chosen_tags, keyword_sets
@@ -53,6 +55,7 @@ def test_tags_that_the_caption_names_come_first_and_its_nouns_stand_in_for_none(
         "dining table",
         "clock",
     ]
+    assert chosen_tags(["car", "bus"], ["bus"], 1) == chosen_tags(["car", "bus"], ["buses"], 1) == ["bus"]
     assert chosen_tags([], ["cow", "moon", "sky"], 2) == ["cow", "moon"]
     assert chosen_tags(["person"], [], 2) == ["person"]
 
@@ -100,3 +103,13 @@ def test_the_highest_product_comes_first(factors):
 
     products = [a * b * c for a, b, c in factors]
     assert products[best["index"][0]] == pytest.approx(max(products))
+
+
+@pytest.mark.parametrize(
+    "content", ["café crash".encode(name) for name in ("utf-16", "cp1252")] + [b"a\0b\0", b"\n"]
+)
+def test_a_corpus_that_cannot_be_read_is_refused(tmp_path, content):
+    (tmp_path / "corpus.txt").write_bytes(content)
+
+    with pytest.raises(WisecrackError, match=r"corpus\.txt.*UTF-8"):
+        read_sentences(tmp_path / "corpus.txt")

@@ -11,4 +11,4 @@ class PictureError(WisecrackError):
 
 def cause_of(error: Exception) -> str:
     """The first line of a library's message, to go into one of ours."""
-    return str(error).strip().splitlines()[0]
+    return str(error).strip().partition("\n")[0].strip() or type(error).__name__

@@ -46,6 +46,7 @@ def caption_pictures(paths: list[Path], out: Path | None, style: str, config: di
     for path in paths:
         if not path.exists():
             raise WisecrackError(f"there is no such file or folder: {path}")
+    fixed["table2"] = load_settings(defaults, config, fixed).captioner
     settings = load_settings(defaults, config, fixed)
     Study(settings)
     out = output_folder(paths, out)
@@ -74,10 +75,11 @@ def caption_pictures(paths: list[Path], out: Path | None, style: str, config: di
 
 def _run_workflow(settings: Settings, work: Path, folder: str) -> Path:
     config = _anchored(settings.model_dump())
-    for model in config["models"].values():
-        for key in ("source", "tokenizer"):
-            if model[key] and Path(model[key]).exists():
-                model[key] = _anchored(Path(model[key]))
+    # These may be a path, a hub id or an address.
+    for entry in [*config["models"].values(), *config["sarcasm"]["cbart"].values()]:
+        for key in entry.keys() & {"source", "tokenizer", "corpus"}:
+            if entry[key] and Path(entry[key]).exists():
+                entry[key] = _anchored(Path(entry[key]))
     (work / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
     summary = Summary(settings.cache, work / "results")
     command = snakemake_command([f"{folder}/captions.csv", *OUT_OF_SIGHT])
@@ -95,6 +97,6 @@ def _anchored(value: Any) -> Any:
     """Make every path absolute, because the workflow runs in another folder."""
     if isinstance(value, dict):
         return {key: _anchored(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_anchored(item) for item in value]
     return str(value.absolute()) if isinstance(value, Path) else value

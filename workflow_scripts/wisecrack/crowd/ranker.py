@@ -1,6 +1,6 @@
 """Scores captions by how a crowd would rank them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -12,27 +12,22 @@ from wisecrack.crowd.text import phrases, tidy
 from wisecrack.data.pictures import checked_size
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint, find_checkpoint
-from wisecrack.models.interface import Picture
 from wisecrack.paths import RANKER_WEIGHTS
 
 
 class Ranker:
     """The crowd's middling caption scores 0, and the spread of its captions is 1. Junk lies far below."""
 
-    def __init__(self, weights: Path, encoders: Mapping[str, Checkpoint], cache: Path) -> None:
+    def __init__(self, weights: Path, encoder: Checkpoint, cache: Path) -> None:
         self._weights = Weights.load(weights)
-        self._encoder = Encoder(encoders["text"], cache, "float32")
+        self._encoder = Encoder(encoder, cache, "float32")
         if not self._weights.belong_to(self._encoder):
             raise WisecrackError(
                 f"{weights} was trained with {self._weights.encoder}, and {self._encoder.checkpoint.name} "
-                "has other weights; change ranker.encoders, or set ranker.ratings to train again"
+                "has other weights; change ranker.encoder, or set ranker.ratings to train again"
             )
 
-    def score(self, pictures: Sequence[Picture], captions: Sequence[Sequence[str]]) -> list[list[float]]:
-        """The scores of each picture's captions. Only the words count: the picture added no accuracy."""
-        return [[*map(self.score_caption, own)] for _, own in zip(pictures, captions, strict=True)]
-
-    def score_caption(self, caption: str) -> float:
+    def score(self, caption: str) -> float:
         alone = [tidy(caption)]  # In a batch, the other captions could change the rounding.
         return float(self._weights.score(self._encoder.features(alone), phrases(alone))[0])
 
@@ -51,7 +46,7 @@ def rank_captions(image_path: str | Path, captions: Iterable[str]) -> list[float
     checked_size(Path(image_path))
     folder = user_cache_path("wisecrack")
     try:
-        return [_shipped(folder).score_caption(caption) for caption in captions]
+        return [_shipped(folder).score(caption) for caption in captions]
     except OSError as error:
         raise WisecrackError(f"cannot use {error.filename or folder}: {error.strerror or error}") from error
 
@@ -59,4 +54,4 @@ def rank_captions(image_path: str | Path, captions: Iterable[str]) -> list[float
 @cache
 def _shipped(folder: Path) -> Ranker:
     encoder = find_checkpoint(Weights.load(RANKER_WEIGHTS).encoder, None, folder)
-    return Ranker(RANKER_WEIGHTS, {"text": encoder}, folder)
+    return Ranker(RANKER_WEIGHTS, encoder, folder)

@@ -8,15 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from wisecrack.datasets.settings import Folder
 from wisecrack.validation import Name, a_folder
 
-Encoders = Annotated[dict[Literal["text"], Name], Field(min_length=1)]
-
 
 class RankerSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     ratings: Annotated[Literal["download"] | Path | None, Field(union_mode="left_to_right")]
     pictures: Folder | None
-    encoders: Encoders
+    encoder: Name
 
     @field_validator("ratings")
     @classmethod

@@ -44,6 +44,15 @@ def read_captions(path: str | Path) -> list[str]:
         return _table(path, content, ["caption"], [])["caption"].to_list()
 
 
+def read_sentences(path: Path) -> list[str]:
+    """The lines of a text corpus, which may be far larger than a table."""
+    with _faults_naming(path):
+        sentences = [line for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    if not sentences or "\0" in sentences[0]:
+        raise WisecrackError(f"{path} holds no sentence in UTF-8")
+    return sentences
+
+
 def write_csv(table: pl.DataFrame, path: str | Path) -> None:
     """Write a table atomically, with an apostrophe before any text that a spreadsheet would run."""
     text_columns = (cs.string(include_categorical=True) | cs.enum()).cast(pl.String)

@@ -1,5 +1,6 @@
 """A model's verdict on which of two captions is funnier, asked in both orders."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,7 +15,7 @@ Pair = tuple[Picture, str, str]
 
 
 def preferences(pairs: Sequence[Pair], judge: Asker, prompt: Prompt) -> list[float]:
-    """1 where the first caption wins, 0 where the second does, and 0.5 where the two orders cancel out."""
+    """1 where the first caption wins, 0 where the second does, 0.5 for a tie, and NaN without both answers."""
     contested = [pair for pair in pairs if pair[1] != pair[2]]
     orders = [(picture, order) for picture, *two in contested for order in (two, two[::-1])]
     questions = [(picture, prompt.render({"captions": order})) for picture, order in orders]
@@ -27,7 +28,7 @@ def preferences(pairs: Sequence[Pair], judge: Asker, prompt: Prompt) -> list[flo
     else:
         forms = [Choice(text, order) for (_, text), (_, order) in zip(questions, orders, strict=True)]
         judge.fill(prompt, [(picture, form) for (picture, _), form in zip(orders, forms, strict=True)])
-        leanings = [(0 in form.answers) - (1 in form.answers) for form in forms]
+        leanings = [1 - 2 * next(iter(form.answers), math.nan) for form in forms]
     verdicts = dict(
         zip(contested, (1 + np.sign(np.subtract(leanings[::2], leanings[1::2]))) / 2, strict=True)
     )
@@ -36,7 +37,7 @@ def preferences(pairs: Sequence[Pair], judge: Asker, prompt: Prompt) -> list[flo
 
 def share_won(outcomes: Sequence[float], name: str) -> dict[str, float | None]:
     """A tie counts as half a win. The interval is Wilson's, which ties can only make too wide."""
-    if not outcomes:
+    if not (outcomes := [outcome for outcome in outcomes if not math.isnan(outcome)]):
         return dict.fromkeys([name, f"{name}_low", f"{name}_high"])
     wins, count = sum(outcomes), len(outcomes)
     low = binomtest(int(np.floor(wins)), count).proportion_ci(method="wilson").low

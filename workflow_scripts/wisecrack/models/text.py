@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from transformers import DynamicCache
 
+from wisecrack.errors import WisecrackError
 from wisecrack.models.batches import batches, check_length
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Example, LogitBias, Precision, Reply, Request, Sampling
@@ -82,6 +83,7 @@ class TextModel:
     def __init__(self, checkpoint: Checkpoint, precision: Precision) -> None:
         self._model = load_judge(checkpoint, "AutoModelForCausalLM", "a language model", precision)
         self._tokenizer = load_tokenizer(checkpoint, self._model.config)
+        self._name = checkpoint.name
         self._spelling = cache(self._tokenizer.decode)
 
     def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
@@ -97,6 +99,7 @@ class TextModel:
         return enumerate(map(self._scores, examples))
 
     def _rows(self, request: Request) -> Iterator[Row]:
+        self._refuse_picture(request)
         draws = uniform_draws(request.seed, len(request.prompts), request.sampling)
         for prompt, own in zip(request.prompts, draws, strict=True):
             tokens = self._tokenizer.encode(f"{prompt} {request.opening}".rstrip(" "), verbose=False)
@@ -127,6 +130,7 @@ class TextModel:
     @torch.inference_mode()
     def _scores(self, example: Example) -> list[float]:
         """An answer's ending is a line break, as in the text that such a model has learned from."""
+        self._refuse_picture(example)
         encode, packed = self._tokenizer.encode, Packed(self._model)
         prompt = encode(f"{example.prompt} {example.opening}".rstrip(" "), verbose=False)
         answers = [encode(f" {text}\n", add_special_tokens=False, verbose=False) for text in example.answers]
@@ -136,6 +140,10 @@ class TextModel:
         gold = torch.tensor([token for tokens in answers for token in tokens], device=states.device)
         losses = cross_entropy(self._logits(states), gold, reduction="none")
         return [-answer.mean().item() for answer in losses.split([len(tokens) for tokens in answers])]
+
+    def _refuse_picture(self, question: Request | Example) -> None:
+        if question.picture:
+            raise WisecrackError(f"{self._name} reads only text, and this step asks it about a picture")
 
     def _logits(self, states: Tensor) -> Tensor:
         logits: Tensor = self._model.get_output_embeddings()(states)

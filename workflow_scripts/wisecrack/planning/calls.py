@@ -58,7 +58,7 @@ def _asks(study: Study) -> Iterator[Ask]:
     pooled = [member for name in study.methods for member in settings.methods[name].pool or []]
     if settings.pooled.stock_phrases == "training":
         pooled += [study.variants.on_train[member] for member in pooled]
-    searched = study.variants.points if settings.sweeps.use_winners else []
+    searched = study.points if settings.sweeps.use_winners else []
     shown = [*study.methods, *(name for point in searched for name in point.methods.values())]
     for name in dict.fromkeys([*shown, *pooled]):
         yield from _asks_of(study, name, is_shown=name in shown, is_pooled=name in pooled)

@@ -66,6 +66,10 @@ def _preset(name: str) -> dict[str, Any]:
 def _laid_over(config: dict[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
     """Merge, except that a price holds only for the model and the address that it was given for."""
     result: dict[str, Any] = merged(config, layer)
+    for name in config["methods"] if isinstance(config["methods"], Mapping) else ():
+        # A method of the user's that has an optional one's name must not vanish from Table 2.
+        if _at(config, "methods", name, "optional") is True and _at(layer, "methods", name, "kind"):
+            result["methods"][name] = merged(None, layer["methods"][name])
     for name in config["models"] if isinstance(config["models"], Mapping) else ():
         moved = any(_at(config, "models", name, *key) != _at(result, "models", name, *key) for key in _PRICED)
         if (

@@ -51,8 +51,8 @@ class Method(Section):
             raise ValueError("a direct method needs a prompt, and no other kind takes one")
         if (self.kind == "pooled") != bool(self.pool):
             raise ValueError("a pooled method needs a pool, and no other kind takes one")
-        if self.kind in ("reference", "pooled") and (self.model or self.adapter or self.beta):
-            raise ValueError(f"a {self.kind} method takes no model, adapter or beta")
+        if self.kind in ("reference", "pooled") and (self.model or self.adapter or self.beta or self.seed):
+            raise ValueError(f"a {self.kind} method takes no model, adapter, beta or seed")
         if self.split != "test":
             raise ValueError("only the searches and pools that are made from a method use another split")
         return self

@@ -88,7 +88,7 @@ class Screen(Section):
 
 class Judge(Section):
     model: Name
-    crowd_pairs: Annotated[int, Field(ge=2, le=100_000)]
+    crowd_pairs: Annotated[int, Field(ge=0, le=100_000)]
 
 
 class Settings(Section):
@@ -202,7 +202,7 @@ class Settings(Section):
         yield "metrics.grounding", self.metrics.grounding
         yield "screen.classifier", self.screen.classifier
         yield "pooled.fluency", self.pooled.fluency
-        yield from ((f"ranker.encoders.{role}", name) for role, name in self.ranker.encoders.items())
+        yield "ranker.encoder", self.ranker.encoder
         yield from self.sarcasm.own_models()
 
     @property

@@ -72,7 +72,7 @@ class Stage:
         """The method whose adapter and bias this one uses: itself, or the winner of its search."""
         if not (search := self._search_of(method)):
             return method
-        points = [point for point in self._study.variants.points if point.search == search]
+        points = [point for point in self._study.points if point.search == search]
         return points[int(self._engine.index("winners")[search])].stand_in
 
     def _winners(self, methods: Iterable[str]) -> Files:
@@ -82,7 +82,9 @@ class Stage:
     def _search_of(self, method: str) -> str | None:
         sweeps = self._settings.sweeps
         tuning = (
-            name for name in sweeps.run if sweeps.use_winners and sweeps.searches[name].method == method
+            name
+            for name in self._study.searches
+            if sweeps.use_winners and sweeps.searches[name].method == method
         )
         return next(tuning, None)
 

@@ -37,6 +37,10 @@ class Study:
         if not self.methods:
             raise WisecrackError("config: every method in table2 needs a captions table, and there is none")
 
+        searched = {name: settings.sweeps.searches[name].method for name in settings.sweeps.run}
+        self.searches = [name for name, method in searched.items() if self.runnable([method])]
+        self.points = [point for point in self.variants.points if point.search in self.searches]
+
         self.prompts = PromptBook(settings)
         self.prompts.check_own()
         for name in settings.with_pools(self.methods):

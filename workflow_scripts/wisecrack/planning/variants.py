@@ -25,10 +25,16 @@ class Variants:
     def __init__(self, settings: Settings) -> None:
         self._given = settings
         self._methods, self._adapters = dict(settings.methods), dict(settings.adapters)
+        searches = {name: settings.sweeps.searches[name] for name in settings.sweeps.run}
+        # These must not stop a run that makes no search.
+        self.faults = [
+            f"config: sweeps.searches.{name} varies the training, but {search.method} has no adapter"
+            for name, search in searches.items()
+            if search.grid.keys() - {"beta"} and not settings.methods[search.method].adapter
+        ]
         self.points = [
             self._point(name, search, dict(zip(search.grid, values, strict=True)))
-            for name in settings.sweeps.run
-            for search in [settings.sweeps.searches[name]]
+            for name, search in searches.items()
             for values in product(*search.grid.values())
         ]
         members = dict.fromkeys(name for method in settings.methods.values() for name in method.pool or [])
@@ -38,18 +44,13 @@ class Variants:
     def _point(self, name: str, search: Search, values: dict[str, float]) -> Point:
         method = self._given.methods[search.method]
         trained = {key: value for key, value in values.items() if key != "beta"}
-        if trained and not method.adapter:
-            raise WisecrackError(
-                f"config: sweeps.searches.{name} varies {min(trained)}, but {search.method} has no adapter"
-            )
 
         def with_seed(seed: int) -> str:
             changes: dict[str, Any] = {"beta": values.get("beta", self._given.beta_of(search.method))}
-            changes["seed"] = None if seed == self._given.seed else seed
+            reseeded = {} if seed == self._given.seed else {"seed": seed}
+            changes |= reseeded
             if method.adapter:
-                adapter = self._adapters[method.adapter].model_copy(
-                    update=trained | {"seed": changes["seed"]}
-                )
+                adapter = self._adapters[method.adapter].model_copy(update=trained | reseeded)
                 changes["adapter"] = _entered(self._adapters, _name(method.adapter, trained, seed), adapter)
             return self._method(
                 search.method, _name(f"dev.{search.method}", values, seed), split="dev", **changes

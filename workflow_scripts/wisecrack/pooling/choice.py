@@ -8,7 +8,6 @@ from wisecrack.evaluation.tokenizers import tokenize
 from wisecrack.humor.rows import Row
 
 FACTORS = ("funny", "grounding", "fluency", "freshness")
-PLACES = 3
 # In standard deviations of the score: what it costs to have every word in common with a better caption.
 COST_OF_LIKENESS = 4.0
 # In standard deviations too. A caption that excels in one factor alone is a line that fits any picture, a

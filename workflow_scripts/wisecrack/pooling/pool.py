@@ -9,7 +9,7 @@ from wisecrack.evaluation.tokenizers import tokenize
 from wisecrack.humor.rows import IS_OK, Row, failed, is_ok, picture_of, with_candidates
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.embeddings import Embedder
-from wisecrack.models.interface import Example, Picture
+from wisecrack.models.interface import Example
 from wisecrack.pooling.choice import in_order
 from wisecrack.pooling.phrases import StockPhrases
 from wisecrack.pooling.sieve import flaw_of
@@ -21,7 +21,7 @@ SPEECH = "He looked at her and said:"
 
 @dataclass(frozen=True)
 class Judges:
-    funny: Callable[[Sequence[Picture], Sequence[Sequence[str]]], list[list[float]]]
+    funny: Callable[[str], float]
     embedder: Embedder
     language_model: CachedModel
     stock: StockPhrases
@@ -45,14 +45,13 @@ def rank(rows: Sequence[Row], judges: Judges, weights: Mapping[str, float]) -> l
     usable = [row for row in sifted if is_ok(row)]
     pictures = [picture_of(row) for row in usable]
     captions = [[candidate["caption"] for candidate in row["candidates"]] for row in usable]
-    funny = judges.funny(pictures, captions)
     fluency = judges.language_model.score([Example(None, SPEECH, tuple(own)) for own in captions])
     seen = judges.embedder.pictures(pictures)
 
     results = [row for row in sifted if not is_ok(row)]
     for place, (row, own) in enumerate(zip(usable, captions, strict=True)):
         factors = {
-            "funny": [max(score, JUNK) for score in funny[place]],
+            "funny": [max(judges.funny(caption), JUNK) for caption in own],
             "grounding": (judges.embedder.captions(own) @ seen[place]).tolist(),
             "fluency": fluency[place],
             "freshness": [judges.stock.freshness(words) for words in tokenize(own, "simple")],

@@ -6,7 +6,7 @@ from itertools import pairwise
 from wisecrack.evaluation.tokenizers import tokenize
 from wisecrack.pooling.phrases import StockPhrases
 
-FEWEST_WORDS, MOST_WORDS = 4, 18
+FEWEST_WORDS, MOST_WORDS = 3, 18
 _JUNK = re.compile(r"[<>\[\]{}@#|_*()\\\ufffd]|https?:|www\.|[,:;]$", re.IGNORECASE)
 _ABOUT_THE_TASK = re.compile(
     r"\b(?:this|the) (?:image|picture|photo(?:graph)?|cartoon|drawing|illustration|comic|scene)\b"
@@ -15,7 +15,10 @@ _ABOUT_THE_TASK = re.compile(
 )
 _SPOKEN = re.compile(r"\b(?:I|me|my|you|your|we|us|our|let's)\b|[?!]", re.IGNORECASE)
 _REPORTED = re.compile(
-    r"^(?:an?|the|two|three|some|there (?:is|are))\b.*\b(?:(?:is|are|was|were) |\w+ing\b)", re.IGNORECASE
+    r"\b(?:is|are) (?!(?:no|some|any|every)thing)\w{2,}ing\b"
+    r"|\b(?:sits?|sitting|stands?|standing|lies|lying|walks?|walking) (?:at|on|in|by|next|near|behind)\b"
+    r"|^there (?:is|are|was|were)\b",
+    re.IGNORECASE,
 )
 
 
@@ -25,9 +28,9 @@ def flaw_of(caption: str, stock: StockPhrases) -> str | None:
     if (
         not FEWEST_WORDS <= len(words) <= MOST_WORDS
         or _JUNK.search(caption)
-        or len(set(pairs)) < len(pairs) - 1
+        or len(set(pairs)) < len(pairs) - 2
     ):
         return "junk"
-    if _ABOUT_THE_TASK.search(caption) or (_REPORTED.match(caption) and not _SPOKEN.search(caption)):
+    if _ABOUT_THE_TASK.search(caption) or (_REPORTED.search(caption) and not _SPOKEN.search(caption)):
         return "literal"
     return "stock opening" if stock.opens(words) else None

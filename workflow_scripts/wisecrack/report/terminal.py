@@ -62,13 +62,17 @@ def print_verdicts(table: pl.DataFrame) -> None:
     if table.is_empty():
         return
     print()
-    print_table(table.select("method", "baseline", "^win_rate.*$", "ties"))
+    print_table(table.select("method", "baseline", "^win_rate.*$", "ties", "unanswered"))
     judge = table.row(0, named=True)
     if judge["crowd_pairs"]:
         print(
             f"\nThe judge, {plain(judge['judge'])}, agrees with the crowd on {judge['judge_accuracy']:.0%} of "
             f"{judge['crowd_pairs']} pairs ({judge['judge_accuracy_low']:.0%} to "
             f"{judge['judge_accuracy_high']:.0%}). Chance is 50%."
+        )
+    else:
+        print(
+            f"\nThe judge, {plain(judge['judge'])}, was not tested on the crowd's pairs, and may be guessing."
         )
 
 

@@ -14,7 +14,8 @@ CUTOFFS: dict[str, Cutoffs] = {"toxic": (0.05, 0.25, 0.9), "identity_hate": (0.0
 
 class Screen:
     def __init__(self, checkpoint: Checkpoint, cache: Path) -> None:
-        self._classifier = Classifier(checkpoint, cache)
+        # In 16 bits, the other texts of a batch could round a caption across a cut-off.
+        self._classifier = Classifier(checkpoint, cache, "float32")
 
     def rate(self, captions: Sequence[str]) -> list[Rating]:
         """For each caption, the highest rating that any label gives it."""

@@ -24,5 +24,5 @@ def chosen_tags(detected: Sequence[str], nouns: Sequence[str], most: int) -> lis
     # "person" fits half of all photos, and says nothing of this one.
     objects = [name for name in detected if name != "person"]
     # A detector's surest object can be one in a corner, or wrong. One that the caption names too is neither.
-    named = [name for name in objects if name.split()[-1] in (noun.removesuffix("s") for noun in nouns)]
+    named = [name for name in objects if {name.split()[-1] + end for end in ("", "s", "es")} & set(nouns)]
     return list(dict.fromkeys([*named, *objects] or nouns or detected))[:most]

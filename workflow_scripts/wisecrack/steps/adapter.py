@@ -31,7 +31,7 @@ def run(job: Job, name: str, recipe: Recipe, prompt: Prompt, count: int, answers
         data = "a reference caption" if job.has("references") else "a resolution"
         raise WisecrackError(
             f"{name} has nothing to learn from: no picture in the train split has {data}; "
-            "add some, or list only the other methods under table2"
+            "add some, or leave its method out of the table or the searches"
         )
     penalty = token_weights(job.read("penalty")) if recipe.negative_sampling else {}
 

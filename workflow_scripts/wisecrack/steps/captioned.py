@@ -4,6 +4,7 @@ from wisecrack.data.store import Store
 from wisecrack.data.tables import write_csv
 from wisecrack.humor.penalty import word_weights
 from wisecrack.report.gallery import WORDING, MethodResults, write_gallery
+from wisecrack.safety.screening import NONE_PASSED
 from wisecrack.sarcasm import story
 from wisecrack.steps.gallery import Shown, scenes_of
 from wisecrack.steps.job import Job, writers_of
@@ -13,9 +14,13 @@ SARCASM = {"description": "sentiment", "incongruity": "consequence", "resolution
 
 
 def run(job: Job, method: Shown, places: int) -> None:
-    """Only what has passed the screen reaches these files."""
+    """No caption that the screen held back reaches these files."""
     screened, scenes = job.read("screened"), scenes_of(job)
     captions = screened.unique("image_id", keep="first", maintain_order=True)
+    if scenes is not None:
+        # What a picture was taken to show may be the very reason that none of its captions passed.
+        is_shown = ~pl.col("image_id").is_in(captions.filter(reason=NONE_PASSED)["image_id"].to_list())
+        scenes = scenes.with_columns(pl.when(is_shown).then(pl.col("description", "incongruity")))
     table = captions if scenes is None else captions.join(scenes, "image_id", maintain_order="left")
     table = table.select(
         name if name in table.columns else pl.lit(None, pl.String).alias(name) for name in HUMOR

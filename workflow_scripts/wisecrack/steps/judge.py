@@ -1,3 +1,5 @@
+import math
+
 import polars as pl
 
 from wisecrack.crowd.pairs import crowd_pairs
@@ -12,12 +14,12 @@ from wisecrack.steps.job import Job
 
 def run(job: Job, prompt: Prompt, baseline: str, pairs: int, seed: int) -> None:
     comparison, judge = Comparison(job), asker(job, "judge", seed)
-    rated = crowd_pairs(job.read("ratings"), pairs, seed).iter_rows(named=True)
+    rated = crowd_pairs(job.read("ratings"), pairs, seed).to_dicts() if pairs else []
     agreed = preferences([(picture_of(row), row["better"], row["worse"]) for row in rated], judge, prompt)
     merit = {
         "judge": job.models["judge"].name,
         **share_won(agreed, "judge_accuracy"),
-        "crowd_pairs": len(agreed),
+        "crowd_pairs": len(agreed) - sum(map(math.isnan, agreed)),
     }
 
     pictures = [picture_of(row) for row in comparison.pictures.iter_rows(named=True)]
@@ -31,6 +33,7 @@ def run(job: Job, prompt: Prompt, baseline: str, pairs: int, seed: int) -> None:
                 "baseline": baseline,
                 "n_images": len(outcomes),
                 "ties": outcomes.count(0.5),
+                "unanswered": sum(map(math.isnan, outcomes)),
             }
             rows.append(counts | share_won(outcomes, "win_rate") | merit)
     table = pl.DataFrame(rows)

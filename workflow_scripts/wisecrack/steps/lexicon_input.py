@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from wisecrack.data.sources import Tracked
+from wisecrack.data.tables import read_sentences
 from wisecrack.sarcasm.lexicon import Lexicon
 from wisecrack.sarcasm.retrieval import Corpus
 from wisecrack.steps.job import Job
@@ -15,4 +16,4 @@ def lexicon_of(job: Job) -> Lexicon:
 def corpus_of(source: Tracked | None, lexicon: Lexicon) -> Corpus:
     if source is None:
         return Corpus(lexicon.examples(), lexicon)
-    return Corpus(source.path.read_text(encoding="utf-8-sig", errors="replace").splitlines(), lexicon)
+    return Corpus(read_sentences(source.path), lexicon)

@@ -17,7 +17,7 @@ def run(
     members: list[str],
     shipped: Tracked | None,
     phrases: Tracked | None,
-    encoders: dict[str, str],
+    encoder: str,
     grounding: str,
     fluency: str,
     weights: dict[str, float],
@@ -29,9 +29,9 @@ def run(
         job.models |= {
             f"{role} {name}" if role == "writer" else role: model for role, model in models_of(path).items()
         }
-    checkpoints = {role: job.checkpoint(f"ranker {role}", model) for role, model in encoders.items()}
+    ranker = shipped.path if shipped else job.inputs["ranker"]
     judges = Judges(
-        Ranker(shipped.path if shipped else job.inputs["ranker"], checkpoints, job.cache).score,
+        Ranker(ranker, job.checkpoint("ranker", encoder), job.cache).score,
         Embedder(job.checkpoint("grounding", grounding), job.cache),
         local_model(job, "fluency", fluency),
         StockPhrases(read_artifact(phrases.path) if phrases else job.read("phrases")),

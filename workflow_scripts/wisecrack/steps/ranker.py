@@ -1,7 +1,6 @@
 import logging
 
 from wisecrack.crowd.encoder import Encoder
-from wisecrack.crowd.settings import Encoders
 from wisecrack.crowd.training import train, without_pictures
 from wisecrack.data.tables import write_csv
 from wisecrack.steps.job import Job
@@ -9,11 +8,11 @@ from wisecrack.steps.job import Job
 log = logging.getLogger(__name__)
 
 
-def run(job: Job, encoders: Encoders) -> None:
+def run(job: Job) -> None:
     ratings = job.read("ratings")
     allowed = without_pictures(ratings, job.pictures("test")["path"], job.cache)
     log.info("training on %d of %d contests", allowed["image_id"].n_unique(), ratings["image_id"].n_unique())
-    trained = train(allowed, Encoder(job.checkpoint("ranker", encoders["text"]), job.cache, "auto"))
+    trained = train(allowed, Encoder(job.checkpoint("ranker"), job.cache, "auto"))
     trained.weights.save(job.outputs["weights"])
     job.write(trained.accuracy)
     write_csv(trained.accuracy, job.outputs["csv"])

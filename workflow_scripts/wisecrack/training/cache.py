@@ -20,7 +20,7 @@ SHAPES_THE_WEIGHTS = (
     "wisecrack.models.trees",
 )
 # Digests of the training code that computes the same LoRA adapters as a release, and that release's.
-SAME_AS_RELEASED = {"3f81dd452e87c808": "9fa66638dffc79e3"}  # 0.1.0
+SAME_AS_RELEASED = {"ff2ce3a524a61e9d": "9fa66638dffc79e3"}  # 0.1.0
 
 log = logging.getLogger(__name__)
 

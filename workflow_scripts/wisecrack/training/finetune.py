@@ -1,6 +1,7 @@
 """One fine-tuning run, from a model's files to a finished adapter."""
 
 import json
+import os
 import shutil
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import torch
 from accelerate import PartialState
+from accelerate.utils import check_cuda_p2p_ib_support
 from safetensors.torch import save_file
 
 from wisecrack.data.store import digest
@@ -45,6 +47,9 @@ def finetune(
     checkpoints.keep_last_whole()
     draft, adapter = checkpoints.folder / "adapter", folder / "adapter"
 
+    if not check_cuda_p2p_ib_support():  # RTX 40 cards on older drivers, which accelerate then refuses
+        os.environ.setdefault("NCCL_P2P_DISABLE", "1")
+        os.environ.setdefault("NCCL_IB_DISABLE", "1")
     run_in_processes(partial(train_together, task, checkpoints, draft, cache), process_count())
 
     seal(draft)

@@ -94,7 +94,9 @@ def _sheet(ballots: Sequence[Ballot], mturk: bool) -> pl.DataFrame:
 
 def _as_html(text: str) -> str:
     """Mechanical Turk pastes a cell into its page as it is."""
-    return html.escape(text).encode("ascii", "xmlcharrefreplace").decode()
+    escaped = html.escape(text).encode("ascii", "xmlcharrefreplace").decode()
+    # Otherwise the guard against formulas would put an apostrophe in front, which raters would see.
+    return f"&#{ord(text[0])};{escaped[1:]}" if text.startswith(tuple("=+-@")) else escaped
 
 
 def _score_columns(captions: int) -> list[str]:

@@ -5,8 +5,8 @@ from wisecrack.planning.stage import Stage, refuse
 
 
 class Crowd(Stage):
-    def needs_encoders(self, _: Wildcards) -> Files:
-        return self._checkpoints(*self._settings.ranker.encoders.values())
+    def needs_encoder(self, _: Wildcards) -> Files:
+        return {"checkpoint": self._checkpoint(self._settings.ranker.encoder)}
 
     def needs_training_candidates(self, wildcards: Wildcards) -> Files:
         members = (self._study.variants.on_train[name] for name in self._pool(wildcards))
@@ -17,7 +17,7 @@ class Crowd(Stage):
 
     def needs_pool(self, wildcards: Wildcards) -> Files:
         settings, pool = self._settings, self._pool(wildcards)
-        judges = [*settings.ranker.encoders.values(), settings.metrics.grounding, settings.pooled.fluency]
+        judges = [settings.ranker.encoder, settings.metrics.grounding, settings.pooled.fluency]
         files = {
             **self.shards.pictures(),
             **self._screen_inputs(*judges),
@@ -33,10 +33,11 @@ class Crowd(Stage):
 
     def needs_contestants(self, _: Wildcards) -> Files:
         captions = [f"results/captions/{method}.parquet" for method in self._study.methods]
-        return {"captions": captions, "checkpoint": self._checkpoint(self._settings.judge.model)}
+        ratings = {"ratings": "results/ratings.parquet"} if self._settings.judge.crowd_pairs else {}
+        return {"captions": captions, "checkpoint": self._checkpoint(self._settings.judge.model), **ratings}
 
     def ranker(self, _: Wildcards) -> str:
-        return self._job("ranker", encoders=self._settings.ranker.encoders)
+        return self._job("ranker")
 
     def stock_phrases(self, _: Wildcards) -> str:
         return self._job("stock_phrases", self.shards.learned())
@@ -50,7 +51,7 @@ class Crowd(Stage):
             members=self._pool(wildcards),
             shipped=None if settings.ranker.ratings else Tracked.of(RANKER_WEIGHTS),
             phrases=Tracked.of(STOCK_PHRASES) if settings.pooled.stock_phrases == "built_in" else None,
-            encoders=settings.ranker.encoders,
+            encoder=settings.ranker.encoder,
             grounding=settings.metrics.grounding,
             fluency=settings.pooled.fluency,
             weights=settings.pooled.weights,

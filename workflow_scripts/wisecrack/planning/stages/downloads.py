@@ -34,7 +34,8 @@ class Downloads(Stage):
         ranker = self._settings.ranker
         if not isinstance(ranker.ratings, Path):
             return self._download("ratings", "ratings", table=None, pictures=PictureSource(None, []))
-        pictures = PictureSource([ranker.pictures or ranker.ratings.parent], [self._settings.cache])
+        made = [self._settings.cache, self._settings.datasets.folder, Path("results")]
+        pictures = PictureSource([ranker.pictures or ranker.ratings.parent], made)
         return self._job(
             "ratings", listing_of(pictures), table=Tracked.of(ranker.ratings), pictures=pictures, sources={}
         )

@@ -55,7 +55,8 @@ class Humor(Stage):
 
     def direct_captions(self, wildcards: Wildcards, *, count: int | None = None) -> str:
         split = self._settings.methods[wildcards.method].split
-        return self._writing("direct_captions", wildcards, split=split, count=count)
+        sample = (self._settings.resolution_pictures, self._settings.seed) if split == "train" else (None, 0)
+        return self._writing("direct_captions", wildcards, split=split, count=count, sample=sample)
 
     def direct_candidates(self, wildcards: Wildcards) -> str:
         return self.direct_captions(wildcards, count=self._settings.pooled.samples)

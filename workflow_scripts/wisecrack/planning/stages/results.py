@@ -9,8 +9,8 @@ PLACES_OF_A_POOL = 3
 
 
 class Results(Stage):
-    def needs_captions(self, wildcards: Wildcards) -> Files:
-        methods = self._rows(wildcards)
+    def needs_captions(self, wildcards: Wildcards, *, number: str | None = None) -> Files:
+        methods = self._rows(number or wildcards.number)
         return {
             **self._winners(methods),
             "captions": [f"results/captions/{name}.parquet" for name in methods],
@@ -31,7 +31,11 @@ class Results(Stage):
 
     def needs_candidates(self, wildcards: Wildcards) -> Files:
         method = self._settings.captioner
-        step = "captions" if self._kind(method) in ("reference", "cot") else "candidates"
+        # A direct method's further samples cost something, and serve only the screen.
+        has_one = (
+            ("reference", "cot", "direct") if self._settings.screen.by == "none" else ("reference", "cot")
+        )
+        step = "captions" if self._kind(method) in has_one else "candidates"
         files = {**self.shards.pictures(), **self._screen_inputs()}
         files["candidates"] = self.shards.own(wildcards, f"{step}/{method}")
         if self._kind(method) == "ircot":
@@ -43,15 +47,15 @@ class Results(Stage):
     def needs_story(self, _: Wildcards) -> Files:
         return self._story([self._settings.captioner])
 
-    def table(self, wildcards: Wildcards) -> str:
-        settings, methods = self._settings, self._rows(wildcards)
+    def table(self, _: Wildcards, *, number: str) -> str:
+        settings, methods = self._settings, self._rows(number)
         pooled = [name for name in methods if self._kind(name) == "pooled"]
         weights = settings.pooled.weights
         measures = ["grounding"] * bool(weights.grounding) + ["self_cider", "mbleu", "div1"]
         return self._job(
             "table",
             labels=self._labels(methods),
-            left_out=[name for name in self._listed(wildcards) if name not in methods],
+            left_out=[name for name in self._listed(number) if name not in methods],
             selected_on=dict.fromkeys(pooled, ", ".join(measures)),
             tokenizer=settings.metrics.tokenizer,
             baseline=settings.metrics.baseline if settings.metrics.baseline in methods else None,
@@ -64,7 +68,7 @@ class Results(Stage):
             f"table{wildcards.number}",
             stamp(voting.folder),
             folder=voting.folder,
-            labels=self._labels(self._rows(wildcards)),
+            labels=self._labels(self._rows(wildcards.number)),
             pictures=voting.pictures,
             seed=self._settings.seed,
         )
@@ -98,21 +102,17 @@ class Results(Stage):
             planned = planned_calls(self._study)
         return self._job("cost_estimate", planned=planned, resolution_pictures=most_train)
 
-    def _listed(self, wildcards: Wildcards) -> list[str]:
+    def _listed(self, number: str) -> list[str]:
         settings = self._settings
         pair = ["reference", settings.voting.against_reference]
-        return {"1": settings.table1, "2": settings.compared, "3": settings.voting.best_of, "4": pair}[
-            wildcards.number
-        ]
+        return {"1": settings.table1, "2": settings.compared, "3": settings.voting.best_of, "4": pair}[number]
 
-    def _rows(self, wildcards: Wildcards) -> list[str]:
-        listed = self._listed(wildcards)
+    def _rows(self, number: str) -> list[str]:
+        listed = self._listed(number)
         runnable = self._study.runnable(listed)
         # A vote among fewer methods would be another vote.
-        if not runnable or (wildcards.number in "34" and runnable != listed):
-            refuse(
-                f"table{wildcards.number} needs reference captions; name a table with --config captions=FILE"
-            )
+        if not runnable or (number in "34" and runnable != listed):
+            refuse(f"table{number} needs reference captions; name a table with --config captions=FILE")
         return runnable
 
     def _kind(self, method: str) -> str:

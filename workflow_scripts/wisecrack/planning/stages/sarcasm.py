@@ -157,7 +157,14 @@ class Sarcasm(Stage):
         adapter = self._settings.adapters[self._own.methods[wildcards.method].adapter or ""]
         prompt = f"trained_{adapter.data}"
         return self._asking(
-            "direct_captions", wildcards, adapter.model, prompt, beta=0, split="test", count=None
+            "direct_captions",
+            wildcards,
+            adapter.model,
+            prompt,
+            beta=0,
+            split="test",
+            count=None,
+            sample=(None, 0),
         )
 
     def screened(self, wildcards: Wildcards) -> str:

@@ -1,20 +1,22 @@
 from wisecrack.planning.engine import Files, Wildcards
-from wisecrack.planning.stage import Stage, any_of
+from wisecrack.planning.stage import Stage, any_of, refuse
 
 
 class Sweeps(Stage):
     @property
     def searches(self) -> list[str]:
-        return self._settings.sweeps.run
+        return self._study.searches
 
     @property
     def any_search(self) -> str:
         return any_of(self.searches)
 
     def needs_points(self, _: Wildcards) -> Files:
-        methods = dict.fromkeys(
-            name for point in self._study.variants.points for name in point.methods.values()
-        )
+        if self._study.variants.faults:
+            refuse(self._study.variants.faults[0])
+        if not self.searches:
+            refuse("config: every search in sweeps.run needs a captions table, and there is none")
+        methods = dict.fromkeys(name for point in self._study.points for name in point.methods.values())
         return {
             **self.shards.pictures(),
             "captions": [f"results/captions/{method}.parquet" for method in methods],
@@ -22,7 +24,7 @@ class Sweeps(Stage):
         }
 
     def sweeps(self, _: Wildcards) -> str:
-        points = self._study.variants.points
+        points = self._study.points
         return self._job(
             "sweeps",
             self.shards.learned(),
