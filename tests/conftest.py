@@ -10,6 +10,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one process: a file's own, and all that use the first run."""
+    for item in items:
+        group = (
+            "first run" if "first_run" in item.fixturenames else f"{item.path.parent.name}-{item.path.stem}"
+        )
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data and golden values, which the project does not ship."""

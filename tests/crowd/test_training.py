@@ -108,10 +108,10 @@ def test_the_step_leaves_out_resized_copies_of_test_pictures(ratings, mpnet, pic
     pl.DataFrame([asdict(mpnet)]).write_parquet(tmp_path / "mpnet.parquet")
     ratings.write_parquet(tmp_path / "ratings")
     inputs = {name: str(tmp_path / name) for name in ("images", "ratings")}
-    inputs["checkpoints"] = [str(tmp_path / "mpnet.parquet")]
+    inputs["checkpoint"] = str(tmp_path / "mpnet.parquet")
     outputs = {name: str(tmp_path / name) for name in ("table", "csv", "weights")}
 
-    step.run(Job("ranker", {}, "", cache, inputs, outputs), {"text": "mpnet"})
+    step.run(Job("ranker", {}, "", cache, inputs, outputs))
 
     assert pl.read_csv(outputs["csv"]).filter(scorer="ranker")["contests"].item() == 3
     assert Ranker(tmp_path / "weights", mpnet, cache).score("my walrus is late") > 0

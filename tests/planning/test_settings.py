@@ -186,3 +186,14 @@ def test_only_our_own_downloads_are_left_out_of_a_folder(tmp_path, monkeypatch):
         "cache/mine.png",
         "datasets/mine.png",
     ]
+
+
+def test_the_manual_names_every_key():
+    manual = (DEFAULTS.parent / "docs/configuration.md").read_text()
+    defaults = read_config(DEFAULTS)
+    named_by_the_user = ("models", "adapters", "methods", "datasets")
+    sections = (
+        value for key, value in defaults.items() if isinstance(value, dict) and key not in named_by_the_user
+    )
+
+    assert [key for section in (defaults, *sections) for key in section if f"`{key}`" not in manual] == []

@@ -15,7 +15,7 @@ Pair = tuple[Picture, str, str]
 
 
 def preferences(pairs: Sequence[Pair], judge: Asker, prompt: Prompt) -> list[float]:
-    """1 where the first caption wins, 0 where the second does, 0.5 for a tie, and NaN without both answers."""
+    """1 if the first caption wins, 0 if the second does, 0.5 for a tie, and NaN without both answers."""
     contested = [pair for pair in pairs if pair[1] != pair[2]]
     orders = [(picture, order) for picture, *two in contested for order in (two, two[::-1])]
     questions = [(picture, prompt.render({"captions": order})) for picture, order in orders]

@@ -66,9 +66,9 @@ def print_verdicts(table: pl.DataFrame) -> None:
     judge = table.row(0, named=True)
     if judge["crowd_pairs"]:
         print(
-            f"\nThe judge, {plain(judge['judge'])}, agrees with the crowd on {judge['judge_accuracy']:.0%} of "
-            f"{judge['crowd_pairs']} pairs ({judge['judge_accuracy_low']:.0%} to "
-            f"{judge['judge_accuracy_high']:.0%}). Chance is 50%."
+            f"\nThe judge, {plain(judge['judge'])}, agrees with the crowd on "
+            f"{judge['judge_accuracy']:.0%} of {judge['crowd_pairs']} pairs "
+            f"({judge['judge_accuracy_low']:.0%} to {judge['judge_accuracy_high']:.0%}). Chance is 50%."
         )
     else:
         print(
