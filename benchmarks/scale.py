@@ -5,6 +5,7 @@ PYTHONPATH=tests python benchmarks/scale.py --like-the-paper 6500 65000
 """
 
 import argparse
+import json
 import os
 import random
 import re
@@ -75,7 +76,8 @@ def like_the_paper(folder: Path, pictures: int) -> Iterator[tuple[str, list[str]
     """The paper's proportions, with a teacher on loopback that answers at once. Nothing is trained."""
     counts = {name: count * pictures // PAPER["pictures"] for name, count in PAPER.items()}
     config = prepare(folder, pictures, counts["captions"])
-    (folder / "coco.json").write_text('{"annotations": [{"image_id": 0, "caption": "A big cat."}]}')
+    plain = [{"image_id": number, "caption": f"A {word}."} for number, word in enumerate(WORDS.split())]
+    (folder / "coco.json").write_text(json.dumps({"annotations": plain}))
     tokenizer = Tokenizer.from_file(str(folder / "smolvlm/tokenizer.json"))
     vocabulary = {token: tokenizer.decode([token]) for token in range(tokenizer.get_vocab_size())}
     with LoopbackServer(vocabulary=vocabulary) as server:

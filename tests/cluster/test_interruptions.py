@@ -99,9 +99,9 @@ def test_twenty_kills_end_in_the_same_table(hosted, tiny, server, calls, tmp_pat
             run.wait(None if kill % 3 else luck.uniform(0, 1.5))
         assert run.returncode == -signal.SIGKILL, printed(study)
     server.faults = lambda call: None
-    for rule in ("merge", "table"):
+    for output in ("captions/ircot", "table2"):  # in the merge, and in the last job
         with running(study, *arguments) as run:
-            wait_until(lambda: f"rule {rule}:" in printed(study), study, run)  # noqa: B023
+            wait_until(lambda: f"output: results/{output}" in printed(study), study, run)  # noqa: B023
             time.sleep(luck.uniform(0, 0.3))
         assert run.returncode == -signal.SIGKILL, printed(study)
     study.snakemake(*arguments)

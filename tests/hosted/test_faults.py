@@ -147,7 +147,7 @@ def test_the_key_reaches_no_file_log_or_message(ask, loopback, tmp_path, monkeyp
     except WisecrackError:
         said = traceback.format_exc()
     assert loopback.calls[0].authorization == f"Bearer {KEY}"
-    files = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
+    files = "".join(path.read_text("latin-1") for path in tmp_path.rglob("*") if path.is_file())
     assert KEY not in said + caplog.text + files
 
 

@@ -62,6 +62,7 @@ def test_paper(run):
     assert rows["reference"]["paper_label"] == "Human"
     assert rows["ircot_lb_control"]["model"] == rows["ircot_lb"]["model"] == "tiny-llava"
     assert (rows["trained_ce"]["training_samples"], rows["ircot_res"]["training_samples"]) == (14, 4 * 20)
+    study.snakemake("results/descriptions.parquet", "--config", "preset=paper")
     assert study.table("descriptions").height == 7 + 2 + 4
     assert pl.read_csv(study.folder / "results/cost.csv")["cost"].sum() > 0
     assert "Nothing to be done" in study.snakemake("--config", "preset=paper").stderr

@@ -19,7 +19,7 @@ def run(job: Job, groups: dict[str, str], size: int, most_train: int | None, see
         return digest(references.join(pictures, "image_id", "semi", maintain_order="left").write_csv())
 
     sampled = within_sample(images, most_train, seed)
-    shards = {}
+    shards: dict[str, pl.DataFrame] = {}
     for group, split in groups.items():
         pictures = sampled.filter(pl.col("split").fill_null("test") == split)
         names = shard_names(group, pictures.height, size)
