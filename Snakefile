@@ -44,7 +44,7 @@ include: "rules/sarcasm_results.smk"
 rule all:
     default_target: True
     input:
-        rules.table2.input,
+        rules.table2.output,
         rules.gallery.output,
 
 

@@ -43,7 +43,7 @@ models:
   siglip: {source: google/siglip-base-patch16-224}
   toxic_bert: {source: unitary/toxic-bert}
   mpnet: {source: sentence-transformers/all-mpnet-base-v2}
-  distilgpt2: {source: distilbert/distilgpt2}
+  smollm_small: {source: HuggingFaceTB/SmolLM2-360M-Instruct}
   smollm: {source: HuggingFaceTB/SmolLM2-1.7B-Instruct}
   detr: {source: facebook/detr-resnet-50}
   bart_base: {source: facebook/bart-base}
@@ -186,9 +186,9 @@ pooled:
   # training: learn the phrases to avoid from the train pictures' candidates. built_in: use those that we ship.
   stock_phrases: training
   # The language model that scores fluency.
-  fluency: distilgpt2
+  fluency: smollm_small
   # What each factor counts for, once it is standardised over a picture's candidates.
-  weights: {funny: 1, grounding: 1.5, fluency: 0.5, freshness: 0.5}
+  weights: {funny: 0.25, grounding: 0.6, fluency: 1, freshness: 0.3, voice: 0.6, brevity: 0.5}
 
 ranker:
   # What the ranker learns from: download for the public ratings, or a table of image, caption and score.
@@ -221,6 +221,8 @@ sarcasm:
   # The object detector, and how many of its tags become keywords.
   tagger: detr
   most_tags: 2
+  # true: use only the tags that the sentimental caption names too. The paper uses any.
+  named_tags_only: true
   # A table of image and caption, whose captions take the place of the teacher's sentimental ones.
   sentiments: null
   # What infers a consequence: COMET, or a model or role that is asked.

@@ -1,15 +1,6 @@
 # Everything that needs the network, apart from hosted models. The files land outside results/.
 
 
-localrules:
-    checkpoint,
-    dataset,
-    coco_download,
-    ratings,
-    lexicons,
-    corpus,
-
-
 rule checkpoint:
     """Download a model, or find its folder, and pin its revision."""
     input:
@@ -18,6 +9,7 @@ rule checkpoint:
         table="results/checkpoints/{model}.parquet",
     log:
         "results/logs/checkpoints/{model}.log",
+    localrule: True
     conda:
         ENV
     params:
@@ -36,6 +28,7 @@ rule dataset:
         "results/logs/datasets/{dataset}.log",
     wildcard_constraints:
         dataset=plan.downloads.datasets,
+    localrule: True
     conda:
         ENV
     params:
@@ -52,6 +45,7 @@ rule coco_download:
         table="results/datasets/coco.parquet",
     log:
         "results/logs/datasets/coco.log",
+    localrule: True
     conda:
         ENV
     params:
@@ -68,6 +62,7 @@ rule ratings:
         table="results/ratings.parquet",
     log:
         "results/logs/ratings.log",
+    localrule: True
     conda:
         ENV
     params:
@@ -84,6 +79,7 @@ rule lexicons:
         table="results/datasets/lexicons.parquet",
     log:
         "results/logs/datasets/lexicons.log",
+    localrule: True
     conda:
         ENV
     params:
@@ -102,6 +98,7 @@ rule corpus:
         "results/logs/datasets/corpora/{cbart}.log",
     wildcard_constraints:
         cbart=plan.sarcasm.cbarts,
+    localrule: True
     conda:
         ENV
     params:

@@ -3,12 +3,6 @@
 from functools import partial
 
 
-localrules:
-    votes,
-    cost_estimate,
-    cost,
-
-
 rule table2:
     """Each method's scores on the pictures that every method captioned."""
     input:
@@ -19,7 +13,8 @@ rule table2:
     output:
         table="results/table2.parquet",
         csv=report("results/table2.csv", caption="../resources/report/table.rst", category="Tables"),
-        differences=report(
+        differences_table="results/table2_differences.parquet",
+        differences_csv=report(
             "results/table2_differences.csv",
             caption="../resources/report/differences.rst",
             category="Tables",
@@ -46,7 +41,8 @@ use rule table2 as table1 with:
     output:
         table="results/table1.parquet",
         csv=report("results/table1.csv", caption="../resources/report/table.rst", category="Tables"),
-        differences=report(
+        differences_table="results/table1_differences.parquet",
+        differences_csv=report(
             "results/table1_differences.csv",
             caption="../resources/report/differences.rst",
             category="Tables",
@@ -69,6 +65,7 @@ rule votes:
         "results/logs/table{number}.log",
     wildcard_constraints:
         number="3|4",
+    localrule: True
     conda:
         ENV
     params:
@@ -148,6 +145,7 @@ rule cost_estimate:
         csv="results/cost_estimate.csv",
     log:
         "results/logs/cost_estimate.log",
+    localrule: True
     conda:
         ENV
     params:
@@ -164,6 +162,7 @@ rule cost:
         csv="results/cost.csv",
     log:
         "results/logs/cost.log",
+    localrule: True
     conda:
         ENV
     params:

@@ -1,10 +1,6 @@
 # EGRM: extraction, generation and ranking.
 
 
-localrules:
-    ranking,
-
-
 rule sarcasm_images:
     """The pictures that get sarcastic captions."""
     input:
@@ -136,6 +132,7 @@ rule ranking:
         SARCASM.log("sarcasm/captions/{method}"),
     wildcard_constraints:
         method=plan.sarcasm.methods("egrm"),
+    localrule: True
     conda:
         ENV
     params:

@@ -1,11 +1,6 @@
 # The searches of IRCoT's Figures 8 to 11. Each point is a method, which the other rules make.
 
 
-localrules:
-    winners,
-    figure,
-
-
 rule sweep_scores:
     """Each point's scores on the dev pictures that every point captioned."""
     input:
@@ -14,7 +9,8 @@ rule sweep_scores:
     output:
         table="results/sweeps.parquet",
         csv="results/sweeps.csv",
-        by_seed="results/sweeps_by_seed.csv",
+        by_seed_table="results/sweeps_by_seed.parquet",
+        by_seed_csv="results/sweeps_by_seed.csv",
     log:
         "results/logs/sweeps.log",
     conda:
@@ -36,6 +32,7 @@ checkpoint winners:
         index="results/winners.json",
     log:
         "results/logs/winners.log",
+    localrule: True
     conda:
         ENV
     params:
@@ -54,6 +51,7 @@ rule figure:
         "results/logs/figures/{search}.log",
     wildcard_constraints:
         search=plan.sweeps.any_search,
+    localrule: True
     conda:
         ENV
     params:

@@ -50,7 +50,7 @@ def tiny_judges(tmp_path_factory):
     sources = {
         "toxic_bert": tiny_judges.make_screen(folder / "tiny-screen"),
         "mpnet": tiny_encoders.make_mpnet(folder / "tiny-encoder"),
-        "distilgpt2": tiny_models.make_text_model(folder / "tiny-gpt2", "gpt2"),
+        "smollm_small": tiny_models.make_text_model(folder / "tiny-gpt2", "gpt2"),
     }
     return {name: {"source": str(source)} for name, source in sources.items()}
 

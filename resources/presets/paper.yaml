@@ -44,6 +44,7 @@ sarcasm:
   dataset: senticap
   pairs: {dataset: sarcasm}
   tagger: yolo
+  named_tags_only: false
   consequence: comet
   writers: [cbart_base_yelp, cbart_large_yelp, cbart_base_news, cbart_large_news]
   candidates: 36

@@ -93,7 +93,14 @@ def test_a_new_test_picture_reruns_one_shard_and_nothing_that_learns(both):
     shard = study.table("shards/humor").filter(image_id="added.png")["shard"].item()
     merged = {f"captions/{method}" for method in METHODS} | {"screened"}
     merged |= {"candidates/ircot_ns_lb", "resolutions/ircot_ns_lb"}
-    assert remade == {"references", "images", "shards/humor", "table2", "captioned/captions"} | merged | {
+    assert remade == {
+        "references",
+        "images",
+        "shards/humor",
+        "table2",
+        "table2_differences",
+        "captioned/captions",
+    } | merged | {
         f"shards/{shard}/{table}"
         for table in [*merged, "descriptions", "resolutions/ircot", "candidates/ircot"]
     }

@@ -50,14 +50,19 @@ def test_keyword_sets(kind, tags, expected):
     assert keyword_sets(kind, tags, "wet cat") == expected
 
 
-def test_tags_that_the_caption_names_come_first_and_its_nouns_stand_in_for_none():
-    assert chosen_tags(["person", "clock", "cup", "dining table"], ["man", "tables"], 2) == [
-        "dining table",
-        "clock",
-    ]
-    assert chosen_tags(["car", "bus"], ["bus"], 1) == chosen_tags(["car", "bus"], ["buses"], 1) == ["bus"]
-    assert chosen_tags([], ["cow", "moon", "sky"], 2) == ["cow", "moon"]
-    assert chosen_tags(["person"], [], 2) == ["person"]
+@pytest.mark.parametrize(
+    ("detected", "nouns", "any_tags", "named_tags"),
+    [
+        (["person", "cup", "dining table"], ["man", "tables"], ["dining table", "cup"], ["dining table"]),
+        (["car", "bus"], ["bus"], ["bus", "car"], ["bus"]),
+        (["cow"], ["group", "goats"], ["cow"], ["goats"]),
+        ([], ["cartoon", "cow", "moon"], ["cow", "moon"], ["cow", "moon"]),
+        (["person"], ["man"], ["person"], ["person"]),
+    ],
+)
+def test_tags_that_the_caption_names_come_first_and_its_nouns_stand_in(detected, nouns, any_tags, named_tags):
+    assert chosen_tags(detected, nouns, named_only=False) == any_tags
+    assert chosen_tags(detected, nouns, named_only=True) == named_tags
 
 
 def test_a_consequence_is_a_few_plain_words():

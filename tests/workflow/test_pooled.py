@@ -57,5 +57,5 @@ def test_a_pool_with_its_own_ranker_and_the_judge(served, talker, inputs, tmp_pa
 
     fewer = shutil.copytree(inputs["images"], tmp_path / "fewer")
     (fewer / "test6.png").unlink()
-    study.configure(images=str(fewer)).snakemake("results/captions/pooled.parquet")
+    study.configure(images=str(fewer), shard_size=8).snakemake("results/captions/pooled.parquet")
     assert study.table("captions/pooled")["caption"].drop_nulls().equals(best["caption"][1:])

@@ -10,6 +10,7 @@ from drawing import draw_blocks
 from wisecrack.data.artifacts import read_provenance
 
 TABLE = "results/table2.csv"
+TABLES = {"table2", "table2_differences"}
 CHAINS = ("ircot", "ircot_lb", "ircot_res", "ircot_ns", "ircot_ns_lb")
 
 
@@ -34,7 +35,7 @@ def test_a_new_beta_reruns_only_the_biased_methods_and_trains_nothing(finished):
 
     remade = finished.remade_by(TABLE, "--config", "beta=2")
 
-    assert remade == {"table2"} | steps(["ircot_lb", "ircot_ns_lb"], "resolutions", "candidates", "captions")
+    assert remade == TABLES | steps(["ircot_lb", "ircot_ns_lb"], "resolutions", "candidates", "captions")
     assert finished.cached("adapters") == adapters
 
 
@@ -43,7 +44,7 @@ def test_a_prompt_edit_reruns_what_uses_it(finished):
     edit(study.project / "resources/prompts/en/stepwise/simple.yaml", "question: ", "question: Please. ")
     edit(study.project / "resources/prompts/en/stepwise/candidates.yaml", "# Step 4", "# The fourth step")
 
-    assert study.remade_by(TABLE) == {"captions/simple", "table2"}
+    assert study.remade_by(TABLE) == TABLES | {"captions/simple"}
 
 
 def test_a_code_edit_reruns_what_imports_it_and_a_comment_nothing(finished):
@@ -55,7 +56,7 @@ def test_a_code_edit_reruns_what_imports_it_and_a_comment_nothing(finished):
 
     remade = study.remade_by(TABLE)
 
-    assert remade == {"table2"} | steps(["reference", "simple", "trained_ce", "trained_pl"], "captions")
+    assert remade == TABLES | steps(["reference", "simple", "trained_ce", "trained_pl"], "captions")
     assert "the snow is late again" in study.table("captions/reference")["caption"]
     assert study.cached("replies") == replies
 
@@ -126,7 +127,7 @@ def test_a_correction_recomputes_its_picture_alone(finished):
 def test_a_user_adds_a_row_without_writing_python(finished):
     finished.configure(methods={"mine": {"kind": "direct", "prompt": "simple", "model": "llava", "beta": 5}})
 
-    assert finished.remade_by(TABLE) == {"captions/mine", "table2"}
+    assert finished.remade_by(TABLE) == TABLES | {"captions/mine"}
     assert finished.table("table2").select("method", "model").row(-1) == ("mine", "tiny-llava")
 
 

@@ -51,7 +51,13 @@ def study(served, talker, parts):
     talker.says = sarcastic
     models = yaml.safe_load((served.folder / "config.yaml").read_text())["models"] | sources
     models |= {"bart_base": sources["bart"], "bart_mnli": sources["nli"]}
-    own = {"lexicons": lexicons, "consequence": "teacher", "rewriter": "teacher", "candidates": 6}
+    own = {
+        "lexicons": lexicons,
+        "consequence": "teacher",
+        "rewriter": "teacher",
+        "candidates": 6,
+        "named_tags_only": False,
+    }
     served.sarcasm, served.models = own | {"writers": ["teacher"]}, models
     return served.configure(models=models, sarcasm=served.sarcasm)
 

@@ -22,6 +22,8 @@ _NUMBERS = (
     "grounding",
     "fluency",
     "freshness",
+    "voice",
+    "brevity",
     "score",
 )
 # Any other column holds text.

@@ -1,5 +1,7 @@
 """The device and number format that are fastest on this machine."""
 
+import os
+
 import psutil
 import torch
 from numpy.typing import ArrayLike
@@ -36,6 +38,8 @@ def free_bytes(device: torch.device) -> int:
         kept = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
         return torch.cuda.mem_get_info(device)[0] + kept
     available = int(psutil.virtual_memory().available)
+    if allowed_mb := int(os.environ.get("SLURM_MEM_PER_NODE") or 0):
+        available = min(available, allowed_mb * 2**20 - psutil.Process().memory_info().rss)
     if device.type == "mps":  # shares the machine's memory, but may take only a part of it
         return min(available, torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory())
     return available

@@ -63,6 +63,8 @@ class PoolWeights(Section):
     grounding: NonNegativeFloat
     fluency: NonNegativeFloat
     freshness: NonNegativeFloat
+    voice: NonNegativeFloat
+    brevity: NonNegativeFloat
 
 
 class Pooled(Section):

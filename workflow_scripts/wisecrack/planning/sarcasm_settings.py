@@ -54,6 +54,7 @@ class Sarcasm(Section):
     lexicons: UserPath | None
     tagger: Name
     most_tags: PositiveInt
+    named_tags_only: bool
     sentiments: File | None
     consequence: Name
     writers: Names

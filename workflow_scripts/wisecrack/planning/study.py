@@ -1,5 +1,6 @@
 """What the settings come to on this machine: the pictures, the prompts and the methods that can run."""
 
+from functools import cached_property
 from typing import get_args
 
 from wisecrack.data.demo import DEMO_CAPTIONS
@@ -27,8 +28,7 @@ class Study:
             raise WisecrackError("config: captions needs images too, because the data sets bring their own")
         skip = [settings.cache / LAYOUT, *(settings.datasets.folder / name for name in get_args(SourceName))]
         self.pictures = None if self.datasets else PictureSource(settings.images, skip)
-        files = self.pictures.find() if self.pictures else {}
-        self.listing = listing_digest(files)
+        self._files = files = self.pictures.find() if self.pictures else {}
         # How many pictures a data set has is known only once it is downloaded.
         self.is_large = bool(self.datasets) or len(files) > settings.shard_size
         self.captions = settings.captions or (None if settings.images or self.datasets else DEMO_CAPTIONS)
@@ -46,6 +46,11 @@ class Study:
         for name in settings.with_pools(self.methods):
             if settings.methods[name].kind in ("direct", "ircot"):
                 self.writer_prompt(name)
+
+    @cached_property
+    def listing(self) -> str:
+        """Late, because every job on a cluster plans the run again, and this looks at every file."""
+        return listing_digest(self._files)
 
     def runnable(self, methods: list[str]) -> list[str]:
         return [name for name in methods if self.has_references or not self.settings.needs_references(name)]

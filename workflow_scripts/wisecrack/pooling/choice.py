@@ -7,20 +7,14 @@ import numpy as np
 from wisecrack.evaluation.tokenizers import tokenize
 from wisecrack.humor.rows import Row
 
-FACTORS = ("funny", "grounding", "fluency", "freshness")
+FACTORS = ("funny", "grounding", "fluency", "freshness", "voice", "brevity")
 # In standard deviations of the score: what it costs to have every word in common with a better caption.
 COST_OF_LIKENESS = 4.0
-# In standard deviations too. A caption that excels in one factor alone is a line that fits any picture, a
-# description or a commonplace, so more than this earns nothing.
-ENOUGH = {"funny": 1.0, "grounding": 1.5, "fluency": 0.5}
 
 
 def in_order(candidates: Sequence[Row], weights: Mapping[str, float]) -> list[Row]:
     """With their `score`. The best is first, and each next one is both good and unlike those before it."""
-    merits = sum(
-        weights[name] * np.minimum(_standardised([row[name] for row in candidates]), ENOUGH.get(name, np.inf))
-        for name in FACTORS
-    )
+    merits = sum(weights[name] * _standardised([row[name] for row in candidates]) for name in FACTORS)
     scores = _standardised(merits)
     words = [set(own) for own in tokenize([row["caption"] for row in candidates], "simple")]
     likeness = np.zeros(len(candidates))

@@ -13,10 +13,10 @@ from wisecrack.models.interface import Example
 from wisecrack.pooling.choice import in_order
 from wisecrack.pooling.phrases import StockPhrases
 from wisecrack.pooling.sieve import flaw_of
+from wisecrack.pooling.voice import voice
 
 # The ranker gives junk scores far below this, and one of those would flatten all the other differences.
 JUNK = -3.0
-SPEECH = "He looked at her and said:"
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Judges:
     funny: Callable[[str], float]
     embedder: Embedder
     language_model: CachedModel
+    fluency_prompt: str
     stock: StockPhrases
 
 
@@ -45,7 +46,9 @@ def rank(rows: Sequence[Row], judges: Judges, weights: Mapping[str, float]) -> l
     usable = [row for row in sifted if is_ok(row)]
     pictures = [picture_of(row) for row in usable]
     captions = [[candidate["caption"] for candidate in row["candidates"]] for row in usable]
-    fluency = judges.language_model.score([Example(None, SPEECH, tuple(own)) for own in captions])
+    fluency = judges.language_model.score(
+        [Example(None, judges.fluency_prompt, tuple(own)) for own in captions]
+    )
     seen = judges.embedder.pictures(pictures)
 
     results = [row for row in sifted if not is_ok(row)]
@@ -55,6 +58,8 @@ def rank(rows: Sequence[Row], judges: Judges, weights: Mapping[str, float]) -> l
             "grounding": (judges.embedder.captions(own) @ seen[place]).tolist(),
             "fluency": fluency[place],
             "freshness": [judges.stock.freshness(words) for words in tokenize(own, "simple")],
+            "voice": [voice(caption) for caption in own],
+            "brevity": [-len(caption.split()) for caption in own],
         }
         scored = [
             {**candidate, **{name: values[index] for name, values in factors.items()}}

@@ -1,13 +1,14 @@
 """Small copies of the pictures, free of metadata, to embed in the gallery."""
 
 import base64
+import io
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from wisecrack.data.atomic import replacing
 from wisecrack.data.pictures import load_image
+from wisecrack.data.store import Store
 from wisecrack.errors import PictureError
 
 # Each thread holds a whole decoded photo, so their number does not follow the machine's.
@@ -35,18 +36,18 @@ SMALLEST = Grade(160, 40)
 def previews(paths: Mapping[str, str], cache: Path, *, count: int) -> dict[str, str | PictureError]:
     """Map each sha256 in `paths` to a data URL fit for a page of `count` pictures, or to why it has none."""
     grade = next((grade for most, grade in GRADES.items() if count <= most), SMALLEST)
-    folder = cache / f"{grade.longest_side}px-q{grade.quality}"
+    store = Store(cache, "previews")
 
     def preview(sha256: str) -> str | PictureError:
-        stored = folder / f"{sha256}.avif"
-        if not stored.exists():
+        if not (content := store.read_bytes([sha256, grade], ".avif")):
             try:
                 picture = load_image(Path(paths[sha256]), longest_side=grade.longest_side)
             except PictureError as error:
                 return error
-            with replacing(stored) as draft:
-                picture.save(draft, "AVIF", quality=grade.quality, speed=8, max_threads=1)
-        return "data:image/avif;base64," + base64.b64encode(stored.read_bytes()).decode()
+            encoded = io.BytesIO()
+            picture.save(encoded, "AVIF", quality=grade.quality, speed=8, max_threads=1)
+            store.write_bytes([sha256, grade], ".avif", content := encoded.getvalue())
+        return "data:image/avif;base64," + base64.b64encode(content).decode()
 
     with ThreadPoolExecutor(THREADS) as pool:
         return dict(zip(paths, pool.map(preview, paths), strict=True))

@@ -1,7 +1,5 @@
 import polars as pl
 
-from wisecrack.data.store import Store
-from wisecrack.data.tables import write_csv
 from wisecrack.humor.penalty import word_weights
 from wisecrack.report.gallery import WORDING, MethodResults, write_gallery
 from wisecrack.safety.screening import NONE_PASSED
@@ -29,8 +27,7 @@ def run(job: Job, method: Shown, places: int) -> None:
         others = screened.filter(place=place).select("image_id", pl.col("caption").alias(f"caption_{place}"))
         table = table.join(others, "image_id", "left", maintain_order="left")
     table = table.rename(SARCASM) if job.has("consequences") else table
-    job.write(table)
-    write_csv(table, job.outputs["csv"])
+    job.write_twins(table)
 
     name, title, penalised = method
     model = "; ".join(map(str, writers_of(job.models)))
@@ -41,6 +38,6 @@ def run(job: Job, method: Shown, places: int) -> None:
         methods=[MethodResults(name, title, model, captions, screened, None, penalised)],
         table=None,
         penalty_words=word_weights(job.read("penalty")) if job.has("penalty") else {},
-        cache=Store(job.cache, "previews").folder,
+        cache=job.cache,
         wording=story.WORDING if job.has("consequences") else WORDING,
     )

@@ -9,6 +9,7 @@ from wisecrack.data.store import Store
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.sarcasm.cbart.settings import CbartTraining
 from wisecrack.steps.job import Job
+from wisecrack.training.seals import is_intact
 
 PACKAGE = "wisecrack.sarcasm.cbart"
 MEASURES = ("loss", "mask_loss", "label_accuracy", "keep_share")
@@ -26,7 +27,7 @@ def run(job: Job, name: str, recipe: CbartTraining, seed: int) -> None:
     folder = Store(job.cache, "cbart").path(key)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
-        if not (folder / "model").is_dir():
+        if not is_intact(folder / "model"):
             from wisecrack.sarcasm.cbart.training import train
 
             train(base, Path(corpus), recipe, seed, precision, folder)

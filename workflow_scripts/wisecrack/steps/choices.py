@@ -5,7 +5,6 @@ from pathlib import Path
 import polars as pl
 
 from wisecrack.data.artifacts import read_artifact
-from wisecrack.data.tables import write_csv
 from wisecrack.steps.job import Job, models_of
 from wisecrack.voting.tables import choice_table
 from wisecrack.voting.tasks import Task
@@ -20,5 +19,4 @@ def write_choices(
     table.insert_column(1, pl.Series("paper_label", [label for _, label in labels], pl.String))
     for method in captions:
         job.models |= {f"{method}.{role}": model for role, model in models_of(files[method]).items()}
-    job.write(table)
-    write_csv(table, job.outputs["csv"])
+    job.write_twins(table)

@@ -10,14 +10,23 @@ from wisecrack.steps.job import Job
 from wisecrack.steps.lexicon_input import lexicon_of
 
 
-def run(job: Job, name: str, kind: Keywords, most_tags: int, wanted: int, prompt: Prompt, seed: int) -> None:
+def run(
+    job: Job,
+    name: str,
+    kind: Keywords,
+    most_tags: int,
+    named_only: bool,
+    wanted: int,
+    prompt: Prompt,
+    seed: int,
+) -> None:
     lexicon = lexicon_of(job)
     rows = job.with_pictures(job.read("scenes")).to_dicts()
     if job.has("tags"):
         detected = dict(job.read("tags").select("image_id", "tags").iter_rows())
         for row in filter(is_ok, rows):
             nouns = [word.lower() for word, tag in lexicon.tagged(row["sentiment"]) if tag.startswith("NN")]
-            row["tags"] = chosen_tags(detected[row["image_id"]], nouns, most_tags)
+            row["tags"] = chosen_tags(detected[row["image_id"]], nouns, named_only=named_only)[:most_tags]
     job.write(write_drafts(rows, kind, wanted, _writer(job, f"writer {name}", prompt, seed), lexicon))
 
 

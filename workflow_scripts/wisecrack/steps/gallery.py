@@ -1,7 +1,6 @@
 import polars as pl
 
 from wisecrack.data.artifacts import read_artifact
-from wisecrack.data.store import Store
 from wisecrack.humor.penalty import word_weights
 from wisecrack.report.gallery import WORDING, MethodResults, write_gallery
 from wisecrack.sarcasm import story
@@ -21,7 +20,7 @@ def run(job: Job, methods: list[Shown], candidates: dict[str, str]) -> None:
         methods=[_results(job, method, candidates.get(method[0])) for method in methods],
         table=scores.rename({"total_length": "mean_words"}, strict=False),
         penalty_words=word_weights(job.read("penalty")) if job.has("penalty") else {},
-        cache=Store(job.cache, "previews").folder,
+        cache=job.cache,
         wording=story.WORDING if is_sarcasm else WORDING,
     )
 

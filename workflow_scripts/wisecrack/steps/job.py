@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from wisecrack.data.artifacts import ModelRecord, Provenance, read_artifact, read_provenance, write_artifact
+from wisecrack.data.tables import write_csv
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Precision
@@ -97,6 +98,11 @@ class Job:
             self.step, self.settings, self.models, self.code, version("wisecrack"), seed=self.seed
         )
         write_artifact(table, self.outputs[output], provenance)
+
+    def write_twins(self, table: pl.DataFrame, prefix: str = "") -> None:
+        """A CSV for people, beside the Parquet file that says what made it."""
+        self.write(table, f"{prefix}table")
+        write_csv(table, self.outputs[f"{prefix}csv"])
 
 
 def models_of(path: Path) -> dict[str, ModelRecord]:

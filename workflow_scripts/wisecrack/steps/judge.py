@@ -3,7 +3,6 @@ import math
 import polars as pl
 
 from wisecrack.crowd.pairs import crowd_pairs
-from wisecrack.data.tables import write_csv
 from wisecrack.evaluation.judge import preferences, share_won
 from wisecrack.humor.prompts import Prompt
 from wisecrack.humor.rows import picture_of
@@ -37,5 +36,4 @@ def run(job: Job, prompt: Prompt, baseline: str, pairs: int, seed: int) -> None:
             }
             rows.append(counts | share_won(outcomes, "win_rate") | merit)
     table = pl.DataFrame(rows)
-    job.write(table)
-    write_csv(table, job.outputs["csv"])
+    job.write_twins(table)

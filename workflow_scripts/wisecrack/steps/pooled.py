@@ -1,6 +1,7 @@
 from wisecrack.crowd.ranker import Ranker
 from wisecrack.data.artifacts import read_artifact
 from wisecrack.data.sources import Tracked
+from wisecrack.humor.prompts import Prompt
 from wisecrack.humor.rows import is_ok, table_of
 from wisecrack.models.embeddings import Embedder
 from wisecrack.pooling.choice import FACTORS
@@ -20,6 +21,7 @@ def run(
     encoder: str,
     grounding: str,
     fluency: str,
+    fluency_prompt: Prompt,
     weights: dict[str, float],
     screen: ScreenChoice,
     seed: int,
@@ -34,6 +36,7 @@ def run(
         Ranker(ranker, job.checkpoint("ranker", encoder), job.cache).score,
         Embedder(job.checkpoint("grounding", grounding), job.cache),
         local_model(job, "fluency", fluency),
+        fluency_prompt.render({}),
         StockPhrases(read_artifact(phrases.path) if phrases else job.read("phrases")),
     )
     pictures = job.with_pictures(gather({name: read_artifact(path) for name, path in files.items()}))

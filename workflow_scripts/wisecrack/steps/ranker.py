@@ -2,7 +2,6 @@ import logging
 
 from wisecrack.crowd.encoder import Encoder
 from wisecrack.crowd.training import train, without_pictures
-from wisecrack.data.tables import write_csv
 from wisecrack.steps.job import Job
 
 log = logging.getLogger(__name__)
@@ -14,5 +13,4 @@ def run(job: Job) -> None:
     log.info("training on %d of %d contests", allowed["image_id"].n_unique(), ratings["image_id"].n_unique())
     trained = train(allowed, Encoder(job.checkpoint("ranker"), job.cache, "auto"))
     trained.weights.save(job.outputs["weights"])
-    job.write(trained.accuracy)
-    write_csv(trained.accuracy, job.outputs["csv"])
+    job.write_twins(trained.accuracy)

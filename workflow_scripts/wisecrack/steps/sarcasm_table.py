@@ -3,7 +3,6 @@ from pathlib import Path
 
 import polars as pl
 
-from wisecrack.data.tables import write_csv
 from wisecrack.evaluation.tokenizers import Tokenizer
 from wisecrack.models.embeddings import Embedder
 from wisecrack.sarcasm.ranking import clipscore_prefix
@@ -47,8 +46,7 @@ def run(
     criteria = criteria_columns(votes, job.read("images"), comparison.tables, rated, seed)
     if criteria is not None:
         table = table.join(criteria, "method", "left", maintain_order="left")
-    job.write(table)
-    write_csv(table, job.outputs["csv"])
+    job.write_twins(table)
 
 
 def _truthful(label: str, writer: str) -> str:

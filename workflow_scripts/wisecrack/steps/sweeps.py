@@ -1,4 +1,3 @@
-from wisecrack.data.tables import write_csv
 from wisecrack.evaluation.searches import SearchPoint, summarise
 from wisecrack.evaluation.tokenizers import Tokenizer
 from wisecrack.models.embeddings import Embedder
@@ -14,6 +13,5 @@ def run(job: Job, points: list[SearchPoint], metric: str, tokenizer: Tokenizer, 
         for method, path in comparison.files.items()
     }
     table, by_seed = summarise(points, contest, facts, metric)
-    job.write(table)
-    write_csv(table, job.outputs["csv"])
-    write_csv(by_seed, job.outputs["by_seed"])
+    job.write_twins(table)
+    job.write_twins(by_seed, "by_seed_")

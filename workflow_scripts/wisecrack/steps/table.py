@@ -2,7 +2,6 @@ import logging
 
 import polars as pl
 
-from wisecrack.data.tables import write_csv
 from wisecrack.evaluation.tokenizers import Tokenizer
 from wisecrack.models.embeddings import Embedder
 from wisecrack.steps.comparison import Comparison
@@ -44,6 +43,5 @@ def run(
             }
         )
     table = pl.DataFrame(rows, schema_overrides=scores.schema, infer_schema_length=None)
-    job.write(table)
-    write_csv(table, job.outputs["csv"])
-    write_csv(contest.differences(baseline), job.outputs["differences"])
+    job.write_twins(table)
+    job.write_twins(contest.differences(baseline), "differences_")

@@ -54,6 +54,7 @@ class Crowd(Stage):
             encoder=settings.ranker.encoder,
             grounding=settings.metrics.grounding,
             fluency=settings.pooled.fluency,
+            fluency_prompt=self._prompt(settings.pooled.fluency, "fluency"),
             weights=settings.pooled.weights,
             screen=self._screen(),
             seed=settings.seed,

@@ -128,6 +128,7 @@ class Sarcasm(Stage):
             name=name,
             kind=wildcards.keywords,
             most_tags=self._own.most_tags,
+            named_only=self._own.named_tags_only,
             wanted=math.ceil(DRAFTS_FOR_A_CANDIDATE * self._own.candidates / len(self._writers)),
         )
 

@@ -24,6 +24,7 @@ from wisecrack.sarcasm.cbart.model import IGNORED, load_base, padded
 from wisecrack.sarcasm.cbart.settings import CbartTraining
 from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
 from wisecrack.training.checkpoints import SaveByTheClock, last_complete
+from wisecrack.training.seals import seal
 from wisecrack.training.stock_trainer import OneDevice, ShowSteps
 
 VALIDATIONS = 5  # in each epoch, or in the whole of a shorter run
@@ -61,6 +62,8 @@ def train(
 
     vocabulary.tokenizer.save_pretrained(trainer.best)
     (folder / "curve.json").write_text(json.dumps(trainer.state.log_history), encoding="utf-8")
+    seal(trainer.best)
+    shutil.rmtree(folder / "model", ignore_errors=True)  # a damaged one
     trainer.best.rename(folder / "model")
     shutil.rmtree(checkpoints)
 
