@@ -188,7 +188,7 @@ pooled:
   # The language model that scores fluency.
   fluency: smollm_small
   # What each factor counts for, once it is standardised over a picture's candidates.
-  weights: {funny: 0.25, grounding: 0.6, fluency: 1, freshness: 0.3, voice: 0.6, brevity: 0.5}
+  weights: {funny: 0.25, grounding: 0.7, fluency: 1, freshness: 0.3, rarity: 0.75, voice: 0.6, brevity: 0.5}
 
 ranker:
   # What the ranker learns from: download for the public ratings, or a table of image, caption and score.

@@ -7,6 +7,7 @@ from wisecrack.pooling.choice import FACTORS, in_order
 from wisecrack.pooling.phrases import StockPhrases, learn_phrases
 from wisecrack.pooling.pool import gather
 from wisecrack.pooling.sieve import flaw_of
+from wisecrack.pooling.voice import voice
 
 WEIGHTS = dict.fromkeys(FACTORS, 1)
 CAPTIONS = [f"I told you about the {thing}." for thing in ("cat", "dog", "cow")] + ["Moo moo to you."] * 5
@@ -16,6 +17,15 @@ STOCK = StockPhrases(learn_phrases(CAPTIONS, ["a", "b", "c", *["cow"] * 5]))
 def test_a_phrase_is_stock_only_if_several_pictures_got_it():
     assert STOCK.freshness(["well", "i", "told", "you"]) == 0.25
     assert STOCK.freshness(["moo", "moo", "to", "you"]) == 1
+    assert STOCK.rarity(["moo", "moo", "to", "you"]) == 0.75
+
+
+@pytest.mark.parametrize(
+    ("caption", "expected"),
+    [("We never should have let you drive.", 1), ("It runs.", 0), ("This is a strange car.", -1.5)],
+)
+def test_voice(caption, expected):
+    assert voice(caption) == expected
 
 
 @pytest.mark.parametrize(

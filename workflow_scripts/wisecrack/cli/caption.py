@@ -23,6 +23,9 @@ import click
     "--style", type=click.Choice(["humor", "sarcasm"]), default="humor", help="The kind of caption."
 )
 @click.option(
+    "--method", help="Another humour method than ircot_lb, such as pooled, which gives a top three."
+)
+@click.option(
     "--config",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A config file to lay over the defaults, for example to choose another model.",
@@ -33,19 +36,20 @@ def caption(
     corrections: Path | None,
     seed: int | None,
     style: str,
+    method: str | None,
     config: Path | None,
 ) -> None:
     """Caption pictures, or folders of them.
 
-    It runs IRCoT with the logit bias, and prints each caption. The default model runs on this
-    machine, and the first run downloads its 1 GB. Replies are cached, so a second run pays only for
-    what is new.
+    It prints each caption that passes the screen for offensiveness. The default models run on
+    this machine, and the first run downloads 1.5 GB of them, or 8 GB for sarcasm. Replies are
+    cached, so a second run pays only for what is new.
     """
     from wisecrack.cli.captioning import caption_pictures
     from wisecrack.planning.layers import read_config
 
-    if corrections and style == "sarcasm":
-        raise click.UsageError("--corrections is for humor; for sarcasm, set sarcasm.sentiments in --config")
-    options = {"corrections": corrections, "seed": seed}
+    if (corrections or method) and style == "sarcasm":
+        raise click.UsageError("for sarcasm, set sarcasm.sentiments or sarcasm.captioner in --config")
+    options = {"corrections": corrections, "seed": seed, "captioner": method}
     given = {key: value for key, value in options.items() if value is not None}
     caption_pictures(list(paths), out, style, (read_config(config) if config else {}) | given)

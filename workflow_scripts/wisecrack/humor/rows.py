@@ -22,6 +22,7 @@ _NUMBERS = (
     "grounding",
     "fluency",
     "freshness",
+    "rarity",
     "voice",
     "brevity",
     "score",

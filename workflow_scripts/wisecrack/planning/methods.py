@@ -63,6 +63,7 @@ class PoolWeights(Section):
     grounding: NonNegativeFloat
     fluency: NonNegativeFloat
     freshness: NonNegativeFloat
+    rarity: NonNegativeFloat
     voice: NonNegativeFloat
     brevity: NonNegativeFloat
 

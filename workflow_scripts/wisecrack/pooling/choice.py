@@ -7,7 +7,7 @@ import numpy as np
 from wisecrack.evaluation.tokenizers import tokenize
 from wisecrack.humor.rows import Row
 
-FACTORS = ("funny", "grounding", "fluency", "freshness", "voice", "brevity")
+FACTORS = ("funny", "grounding", "fluency", "freshness", "rarity", "voice", "brevity")
 # In standard deviations of the score: what it costs to have every word in common with a better caption.
 COST_OF_LIKENESS = 4.0
 

@@ -16,11 +16,13 @@ STALE_PHRASE, STOCK_OPENING = 0.015, 0.006
 
 
 def learn_phrases(captions: Sequence[str], pictures: Sequence[str]) -> pl.DataFrame:
-    """The share of the captions with each phrase that several pictures got, and with each such opening."""
+    """The share of the captions with each word, phrase and opening that several pictures got."""
     uses: Counter[tuple[str, bool]] = Counter()
     seen_for: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
     for words, picture in zip(tokenize(captions, "simple"), pictures, strict=True):
-        found = {(phrase, False) for phrase, _ in _phrases(words)} | {(" ".join(words[:OPENING_WORDS]), True)}
+        found = {(phrase, False) for phrase, _ in _phrases(words, 1)} | {
+            (" ".join(words[:OPENING_WORDS]), True)
+        }
         uses.update(found)
         for key in found:
             seen_for[key].add(picture)
@@ -40,16 +42,20 @@ class StockPhrases:
     def opens(self, words: Sequence[str]) -> bool:
         return " ".join(words[:OPENING_WORDS]) in self._openings
 
+    def rarity(self, words: Sequence[str]) -> float:
+        """The share of the words that the model did not use for several of the train pictures."""
+        return sum(word not in self._shares for word in words) / len(words)
+
     def freshness(self, words: Sequence[str]) -> float:
         """1 if no word is part of an overused phrase, and 0 if each is part of a stock one."""
         staleness = [0.0] * len(words)
-        for phrase, places in _phrases(words):
+        for phrase, places in _phrases(words, 2):
             for place in places:
                 staleness[place] = max(staleness[place], min(1, self._shares.get(phrase, 0) / STALE_PHRASE))
         return 1 - sum(staleness) / len(words)
 
 
-def _phrases(words: Sequence[str]) -> Iterator[tuple[str, range]]:
-    for length in range(2, LONGEST + 1):
+def _phrases(words: Sequence[str], shortest: int) -> Iterator[tuple[str, range]]:
+    for length in range(shortest, LONGEST + 1):
         for start in range(len(words) - length + 1):
             yield " ".join(words[start : start + length]), range(start, start + length)

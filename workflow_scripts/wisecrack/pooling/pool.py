@@ -53,13 +53,15 @@ def rank(rows: Sequence[Row], judges: Judges, weights: Mapping[str, float]) -> l
 
     results = [row for row in sifted if not is_ok(row)]
     for place, (row, own) in enumerate(zip(usable, captions, strict=True)):
+        words = tokenize(own, "simple")
         factors = {
             "funny": [max(judges.funny(caption), JUNK) for caption in own],
             "grounding": (judges.embedder.captions(own) @ seen[place]).tolist(),
             "fluency": fluency[place],
-            "freshness": [judges.stock.freshness(words) for words in tokenize(own, "simple")],
+            "freshness": [judges.stock.freshness(each) for each in words],
+            "rarity": [judges.stock.rarity(each) for each in words],
             "voice": [voice(caption) for caption in own],
-            "brevity": [-len(caption.split()) for caption in own],
+            "brevity": [-len(each) for each in words],
         }
         scored = [
             {**candidate, **{name: values[index] for name, values in factors.items()}}

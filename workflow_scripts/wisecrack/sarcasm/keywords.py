@@ -40,7 +40,7 @@ def keyword_sets(kind: Keywords, tags: Sequence[str], consequence: str | None) -
 
 
 def chosen_tags(detected: Sequence[str], nouns: Sequence[str], *, named_only: bool) -> list[str]:
-    """The objects to write about, best first. With none, as in most drawings, the caption's nouns stand in."""
+    """The objects to write about, best first. With none, as in most drawings, the caption's nouns do."""
     objects = [name for name in detected if name not in _VAGUE]
     # A detector's surest object can be one in a corner, or wrong. One that the caption names too is neither.
     named = [name for name in objects if {name.split()[-1] + end for end in ("", "s", "es")} & set(nouns)]
