@@ -16,6 +16,7 @@ TITLES = {
     "negative_sampling": "negative sampling \N{GREEK SMALL LETTER ALPHA}",
     "beta": "logit bias β",
 }
+LEAST_RANGE = 0.02  # or an mBLEU of a billionth would fill its panel
 MARKERS = "osD^v"
 
 
@@ -48,6 +49,9 @@ def _draw(axes: Axes, points: pl.DataFrame, varied: Sequence[str], metric: str) 
         axes.errorbar(places, value, margins, marker=MARKERS[number % len(MARKERS)], capsize=3, label=label)
         best = line["best"].to_numpy()
         axes.scatter(places[best], value[best], s=220, facecolors="none", edgecolors="black")
+    bottom, top = axes.get_ylim()
+    margin = max(0, LEAST_RANGE - (top - bottom))
+    axes.set_ylim(bottom - margin / 10, top + margin)
     axes.set_xticks(range(len(ticks)), [f"{tick:g}" for tick in ticks])
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.3)
