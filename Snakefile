@@ -7,9 +7,7 @@ from wisecrack.planning.summary import Summary
 
 min_version("9.27")
 
-engine = Engine(workflow, checkpoints, ancient)
-plan = plan_or_exit(config, engine)
-recover(engine)
+plan = plan_or_exit(config, Engine(workflow, checkpoints, ancient))
 summary = Summary(plan.settings.cache)
 
 STEP = "../workflow_scripts/run_step.py"
@@ -46,6 +44,9 @@ rule all:
     input:
         rules.table2.output,
         rules.gallery.output,
+
+
+recover(workflow)
 
 
 onsuccess:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from wisecrack.data.atomic import sweep_drafts
+from wisecrack.data.liveness import join_the_living
 from wisecrack.errors import WisecrackError
 from wisecrack.models.cards import own_cards
 from wisecrack.progress import job_title
@@ -34,6 +35,7 @@ def run_job(
 ) -> None:
     """`description` is a job from `wisecrack.planning.stage`."""
     _prepare_process(threads)
+    join_the_living()  # a job can outlive its run, and the next run must then wait for it
     log.setLevel(logging.DEBUG)
     log.propagate = False
     if inputs.keys() & {"checkpoint", "checkpoints"}:
