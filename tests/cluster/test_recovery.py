@@ -24,6 +24,7 @@ def mark_unfinished(study, output):
 def test_another_workflows_files_and_strays_are_left_alone(study):
     theirs = [study.folder / name for name in ("results/mine.txt", ".snakemake/locks/7.output.lock")]
     for path in (*theirs, study.folder / ".snakemake/metadata/tmpab12cd34"):
+        path.parent.mkdir(exist_ok=True)
         path.write_text("results/mine.txt\n")
     mark_unfinished(study, "results/mine.txt")
 
