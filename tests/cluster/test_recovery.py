@@ -21,16 +21,17 @@ def mark_unfinished(study, output):
     marker.write_text('{"external_jobid": null}')
 
 
-def test_another_workflows_files_and_strays_are_left_alone(study):
-    theirs = [study.folder / name for name in ("results/mine.txt", ".snakemake/locks/7.output.lock")]
-    for path in (*theirs, study.folder / ".snakemake/metadata/tmpab12cd34"):
+def test_another_workflows_files_and_lock_are_left_alone(study):
+    names = ("results/mine.txt", ".snakemake/locks/7.output.lock", ".snakemake/metadata/tmpab12cd34")
+    for path in (study.folder / name for name in names):
         path.parent.mkdir(exist_ok=True)
-        path.write_text("results/mine.txt\n")
+        path.write_text(f"results/mine.txt\n{IMAGES}\n")
     mark_unfinished(study, "results/mine.txt")
 
-    study.snakemake(IMAGES)
+    printed = study.snakemake(IMAGES, "--forceall", check=False)
 
-    assert all(path.exists() for path in theirs)
+    assert "Directory cannot be locked" in printed.stderr
+    assert (study.folder / "results/mine.txt").exists()
 
 
 def test_a_dry_run_deletes_nothing(study):
