@@ -7,20 +7,8 @@ Keywords = Literal["both", "tags", "consequence"]
 
 # These fit half of all photos, and say nothing of this one.
 _VAGUE = {
-    *(
-        "person",
-        "people",
-        "man",
-        "men",
-        "woman",
-        "women",
-        "boy",
-        "girl",
-        "group",
-        "couple",
-        "bunch",
-        "variety",
-    ),
+    *("person", "people", "man", "men", "woman", "women", "boy", "girl"),
+    *("group", "couple", "bunch", "variety"),
     *("cartoon", "image", "picture", "photo", "illustration", "drawing", "scene", "area", "background"),
     *("foreground", "front", "top", "side", "center", "middle", "piece", "stack"),
 }

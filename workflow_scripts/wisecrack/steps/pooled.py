@@ -10,7 +10,7 @@ from wisecrack.pooling.pool import Judges, gather, rank
 from wisecrack.safety.places import first_of, placed
 from wisecrack.steps.askers import local_model
 from wisecrack.steps.job import Job, models_of
-from wisecrack.steps.screens import ScreenChoice, rater
+from wisecrack.steps.screens import ScreenChoice, rater, with_steps
 
 
 def run(
@@ -39,9 +39,7 @@ def run(
         fluency_prompt.render({}),
         StockPhrases(read_artifact(phrases.path) if phrases else job.read("phrases")),
     )
-    pictures = job.with_pictures(gather({name: read_artifact(path) for name, path in files.items()}))
-    if job.has("descriptions"):
-        pictures = pictures.join(job.read("descriptions").drop("status", "reason"), "image_id")
+    pictures = with_steps(job, gather({name: read_artifact(path) for name, path in files.items()}))
     rows = rank(pictures.to_dicts(), judges, weights)
 
     job.write(

@@ -10,7 +10,7 @@ from wisecrack.sarcasm.ranking import ranked
 from wisecrack.sarcasm.story import with_resolution
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job
-from wisecrack.steps.screens import ScreenChoice, rater
+from wisecrack.steps.screens import ScreenChoice, rater, with_steps
 
 
 def run(
@@ -27,9 +27,7 @@ def run(
         candidates = with_resolution(ranked(candidates, weights))
     if "flaw" in candidates.columns:
         candidates = candidates.filter(pl.col("flaw").is_null())
-    pictures = job.with_pictures(with_candidates(candidates, "caption", "resolution"))
-    if job.has("descriptions"):
-        pictures = pictures.join(job.read("descriptions").drop("status", "reason"), "image_id")
+    pictures = with_steps(job, with_candidates(candidates, "caption", "resolution"))
 
     def by_selection(rows: Sequence[Row]) -> list[int | None]:
         assert selection

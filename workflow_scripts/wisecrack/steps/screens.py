@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
 from wisecrack.humor.prompts import Prompt
 from wisecrack.humor.rows import Row
 from wisecrack.safety.ratings import rate
@@ -19,6 +21,14 @@ class ScreenChoice:
 
     classifier: str | None
     prompt: Prompt | None
+
+
+def with_steps(job: Job, table: pl.DataFrame) -> pl.DataFrame:
+    """The rows with all that a rater may be shown: the picture, and its description if there is one."""
+    pictures = job.with_pictures(table)
+    if not job.has("descriptions"):
+        return pictures
+    return pictures.join(job.read("descriptions").drop("status", "reason"), "image_id", maintain_order="left")
 
 
 def rater(job: Job, screen: ScreenChoice, seed: int) -> Rate:
