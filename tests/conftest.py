@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,18 @@ def tiny_judges(tmp_path_factory):
         "smollm_small": tiny_models.make_text_model(folder / "tiny-gpt2", "gpt2"),
     }
     return {name: {"source": str(source)} for name, source in sources.items()}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    # Playwright itself turns off background networking, updates and sync.
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture(params=["smolvlm", "llava"])

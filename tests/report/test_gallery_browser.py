@@ -1,25 +1,14 @@
 import csv
-import shutil
 
 import pytest
 from PIL import Image, ImageOps
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from report.gallery_samples import MARKUP, comparison, one_method
 from wisecrack.data.picture_tables import read_corrections
 from wisecrack.report.gallery import write_gallery
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("chromium is not on PATH")
-    # Playwright itself turns off background networking, updates and sync.
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture

@@ -66,6 +66,11 @@ def build_manifest(
     return pl.DataFrame(rows, schema=_SCHEMA), warnings
 
 
+def paths_in(table: pl.DataFrame) -> dict[str, Path]:
+    """The files that a table lists, by their pictures' ids."""
+    return {image_id: Path(path) for image_id, path in table.select("image_id", "path").iter_rows()}
+
+
 def _nothing_usable(probes: dict[str, Probe]) -> WisecrackError:
     first = next((f"; {image_id!r}: {probe.reason}" for image_id, probe in probes.items()), "")
     return WisecrackError(f"no usable picture among {len(probes)} file(s){first}")

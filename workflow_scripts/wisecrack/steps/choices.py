@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from wisecrack.data.artifacts import read_artifact
-from wisecrack.steps.job import Job, models_of
+from wisecrack.steps.job import Job
 from wisecrack.voting.tables import choice_table
 from wisecrack.voting.tasks import Task
 
@@ -18,5 +18,5 @@ def write_choices(
     table = choice_table(task, folder, job.read("images"), captions, pictures, seed)
     table.insert_column(1, pl.Series("paper_label", [label for _, label in labels], pl.String))
     for method in captions:
-        job.models |= {f"{method}.{role}": model for role, model in models_of(files[method]).items()}
+        job.inherit(files[method], prefix=f"{method}.")
     job.write_twins(table)

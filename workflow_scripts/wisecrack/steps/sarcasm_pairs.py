@@ -1,9 +1,8 @@
 import logging
-from pathlib import Path
 
 import polars as pl
 
-from wisecrack.data.manifest import build_manifest
+from wisecrack.data.manifest import build_manifest, paths_in
 from wisecrack.data.picture_tables import read_references
 from wisecrack.data.sources import PictureSource, Tracked
 from wisecrack.steps.job import Job
@@ -18,7 +17,7 @@ def run(job: Job, source: PictureSource, table: Tracked | None) -> None:
         pairs, warnings = read_references(table.path, pictures)
     else:
         pairs, warnings = job.read("dataset"), []
-        pictures = {image_id: Path(path) for image_id, path in pairs.select("image_id", "path").iter_rows()}
+        pictures = paths_in(pairs)
     paired = {image_id: pictures[image_id] for image_id in pairs["image_id"]}
     images, disputes = build_manifest(paired, pairs, 1, 0, job.cache)
     for warning in warnings + disputes:
