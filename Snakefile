@@ -1,9 +1,9 @@
 from snakemake.utils import min_version
 
-from wisecrack.planning.engine import Engine
-from wisecrack.planning.plan import plan_or_exit
-from wisecrack.planning.recovery import recover
-from wisecrack.planning.summary import Summary
+from wisecrack.workflow.engine import Engine
+from wisecrack.workflow.plan import plan_or_exit
+from wisecrack.workflow.recovery import recover
+from wisecrack.workflow.summary import Summary
 
 min_version("9.27")
 

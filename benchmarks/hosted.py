@@ -16,10 +16,10 @@ from PIL import Image
 from skimage import data
 
 from wisecrack.data.store import file_digest
-from wisecrack.hosted.backend import HostedBackend
-from wisecrack.hosted.ledger import Ledger, spending
-from wisecrack.hosted.server import Price, Server
 from wisecrack.models.cached import CachedModel
+from wisecrack.models.hosted.backend import HostedBackend
+from wisecrack.models.hosted.ledger import Ledger, spending
+from wisecrack.models.hosted.server import Price, Server
 from wisecrack.models.interface import Picture, Request, Sampling
 
 DELAY, CONCURRENCY, TARGET = 0.2, 64, 0.85

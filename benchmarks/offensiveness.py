@@ -9,13 +9,13 @@ import polars as pl
 from scipy.stats import binomtest, bootstrap, mannwhitneyu
 
 from wisecrack.data.store import file_digest
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.prompts import load_prompt
-from wisecrack.humor.rows import Row
 from wisecrack.models.backends import load_backend
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.paths import RESOURCES
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.prompts import load_prompt
+from wisecrack.prompting.rows import Row
 from wisecrack.safety.ratings import rate
 from wisecrack.safety.scale import LOWEST_HELD_BACK, Rating
 from wisecrack.safety.screen import Screen

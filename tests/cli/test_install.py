@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from studies import PROJECT, Study, tiny_settings, write_inputs
 from wisecrack.cli.main import main
-from wisecrack.planning.layers import load_settings, read_config
+from wisecrack.workflow.layers import load_settings, read_config
 
 
 def test_init_writes_the_defaults_and_never_overwrites(tmp_path, monkeypatch):

@@ -12,11 +12,11 @@ from wisecrack.data import atomic
 from wisecrack.data.atomic import replacing, sweep_drafts
 from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
-from wisecrack.hosted.answer_store import AnswerStore
-from wisecrack.hosted.estimate import Usage
-from wisecrack.hosted.ledger import Hold, Ledger, ledger_file
-from wisecrack.hosted.tickets import Tickets
 from wisecrack.models.cached import CachedModel
+from wisecrack.models.hosted.answer_store import AnswerStore
+from wisecrack.models.hosted.estimate import Usage
+from wisecrack.models.hosted.ledger import Hold, Ledger, ledger_file
+from wisecrack.models.hosted.tickets import Tickets
 from wisecrack.models.interface import Example, Reply, Request, Sampling
 
 WRONG_SHAPES = ["{}", "[]", "7", '"text"', '[{"words": 1}]', '{"text": 1}', "[[]]"]

@@ -11,10 +11,10 @@ import yaml
 from studies import PROJECT, Study
 from wisecrack.cli.workflow import with_packaged_profiles
 from wisecrack.errors import WisecrackError
-from wisecrack.hosted.server import Server
 from wisecrack.models.cards import visible_cards
-from wisecrack.planning.resources import Load, Needs, needs
-from wisecrack.planning.site import Cluster, Machine, cluster_in
+from wisecrack.models.hosted.server import Server
+from wisecrack.workflow.resources import Load, Needs, needs
+from wisecrack.workflow.site import Cluster, Machine, cluster_in
 
 CLUSTER = Cluster(gpus_per_node=8, mb_per_gpu=80_000, model_threads=8, most_minutes=1440)
 NO_GPUS = Cluster(gpus_per_node=0, mb_per_gpu=0, model_threads=16, most_minutes=1440)

@@ -3,9 +3,9 @@ import random
 import polars as pl
 import pytest
 
-from wisecrack.crowd.encoder import Encoder
-from wisecrack.crowd.ratings import ranked
 from wisecrack.models.checkpoints import find_checkpoint
+from wisecrack.ranking.crowd.encoder import Encoder
+from wisecrack.ranking.crowd.ratings import ranked
 
 WORDS = ["boss", "lunch", "late", "again", "my", "your", "the", "hat", "is", "never", "call", "home"]
 

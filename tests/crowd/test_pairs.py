@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from wisecrack.crowd.pairs import all_pairs, crowd_pairs
+from wisecrack.ranking.crowd.pairs import all_pairs, crowd_pairs
 
 
 def contest(name, ranks):

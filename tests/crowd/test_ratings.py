@@ -4,12 +4,12 @@ from pydantic import ValidationError
 
 from drawing import draw_blocks
 from loopback_sources import rated_contest, serve_sources, zipped
-from wisecrack.crowd.ratings import COLUMNS
-from wisecrack.crowd.settings import RankerSettings
 from wisecrack.data.sources import PictureSource, Tracked
 from wisecrack.data.store import file_digest
 from wisecrack.datasets.settings import Sources
 from wisecrack.errors import WisecrackError
+from wisecrack.ranking.crowd.ratings import COLUMNS
+from wisecrack.ranking.crowd.settings import RankerSettings
 from wisecrack.steps import ratings as step
 from wisecrack.steps.job import Job
 

@@ -10,7 +10,7 @@ from wisecrack.paths import RESOURCES
 
 @pytest.fixture
 def rank(pictures, cache, monkeypatch):
-    monkeypatch.setattr("wisecrack.crowd.ranker.user_cache_path", lambda name: cache)
+    monkeypatch.setattr("wisecrack.ranking.crowd.ranker.user_cache_path", lambda name: cache)
     return lambda captions: wisecrack.rank_captions(pictures[0].path, captions)
 
 

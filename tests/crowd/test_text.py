@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wisecrack.crowd.junk import make_junk
-from wisecrack.crowd.text import bare, phrases, tidy
+from wisecrack.ranking.crowd.junk import make_junk
+from wisecrack.ranking.crowd.text import bare, phrases, tidy
 
 
 @pytest.mark.parametrize(

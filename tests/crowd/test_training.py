@@ -5,13 +5,13 @@ import polars as pl
 import pytest
 from PIL import Image
 
-from wisecrack.crowd.contests import BEST, OTHERS, Contest
-from wisecrack.crowd.encoder import Encoder
-from wisecrack.crowd.ranker import Ranker
-from wisecrack.crowd.ratings import ranked
-from wisecrack.crowd.training import train
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import find_checkpoint
+from wisecrack.ranking.crowd.contests import BEST, OTHERS, Contest
+from wisecrack.ranking.crowd.encoder import Encoder
+from wisecrack.ranking.crowd.ranker import Ranker
+from wisecrack.ranking.crowd.ratings import ranked
+from wisecrack.ranking.crowd.training import train
 from wisecrack.steps import ranker as step
 from wisecrack.steps.job import Job
 

@@ -3,11 +3,11 @@ import math
 import pytest
 
 from wisecrack.evaluation.judge import preferences, share_won
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.prompts import load_prompt
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import Picture, Reply
 from wisecrack.paths import RESOURCES
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.prompts import load_prompt
 
 PAIRS = [
     (Picture("a", None), *two)

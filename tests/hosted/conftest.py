@@ -1,9 +1,9 @@
 import pytest
 
 from loopback_server import LoopbackServer
-from wisecrack.hosted.backend import HostedBackend
-from wisecrack.hosted.ledger import Ledger
-from wisecrack.hosted.server import Server
+from wisecrack.models.hosted.backend import HostedBackend
+from wisecrack.models.hosted.ledger import Ledger
+from wisecrack.models.hosted.server import Server
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import threading
 import pytest
 
 from wisecrack.errors import WisecrackError
-from wisecrack.hosted.estimate import Usage
-from wisecrack.hosted.ledger import Hold, Ledger, spending
+from wisecrack.models.hosted.estimate import Usage
+from wisecrack.models.hosted.ledger import Hold, Ledger, spending
 from wisecrack.models.interface import Reply, Request, Sampling
 
 BATCH = {"batch": True, "price": {"input": 100, "output": 400}}
@@ -14,7 +14,7 @@ JOKES = [Request(None, (f"Joke {number}.",), Sampling(20), seed=1) for number in
 JOB = f"""
 import sys
 from pathlib import Path
-from wisecrack.hosted.backend import *
+from wisecrack.models.hosted.backend import *
 from wisecrack.models.interface import Sampling
 cache, server = Path(sys.argv[1]), Server(url=sys.argv[2], **{BATCH})
 list(HostedBackend("gpt", server, Ledger(cache, 5), cache, "step", None).generate({JOKES[:6]}, {{}}))

@@ -13,12 +13,12 @@ from loopback_server import PASSING, random_faults
 from wisecrack.data.store import file_digest
 from wisecrack.errors import WisecrackError
 from wisecrack.humor import ircot
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.prompts import load_prompt
-from wisecrack.humor.rows import gathered
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import Reply, Request, Sampling
 from wisecrack.paths import RESOURCES
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.prompts import load_prompt
+from wisecrack.prompting.rows import gathered
 
 KEY = "sk-test-0123456789abcdef"
 

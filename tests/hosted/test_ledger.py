@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from wisecrack.errors import WisecrackError
-from wisecrack.hosted.estimate import Usage
-from wisecrack.hosted.ledger import Hold, Ledger, spending
+from wisecrack.models.hosted.estimate import Usage
+from wisecrack.models.hosted.ledger import Hold, Ledger, spending
 from wisecrack.models.interface import Request, Sampling
 
 PRICE = {"input": 100, "output": 400}
@@ -14,8 +14,8 @@ JOKES = [Request(None, (f"Joke {number}.",), Sampling(20), seed=1) for number in
 JOB = """
 import sys, uuid
 from pathlib import Path
-from wisecrack.hosted.estimate import Usage
-from wisecrack.hosted.ledger import Hold, Ledger
+from wisecrack.models.hosted.estimate import Usage
+from wisecrack.models.hosted.ledger import Hold, Ledger
 ledger = Ledger(Path(sys.argv[1]), cap=300)
 def reserve(dollars):
     hold = Hold(uuid.uuid4().hex, "step", "gpt", Usage(1, 0, 0, dollars))

@@ -6,9 +6,9 @@ from PIL import Image
 
 from wisecrack.data.store import file_digest
 from wisecrack.errors import WisecrackError
-from wisecrack.hosted.answers import reply_to
-from wisecrack.humor.replies import list_items
+from wisecrack.models.hosted.answers import reply_to
 from wisecrack.models.interface import Picture, Reply, Request, Sampling
+from wisecrack.prompting.replies import list_items
 
 PLAIN = Request(None, ("Joke.",), Sampling(20), seed=1)
 LIST = Request(None, ("Think of 4 stories.",), Sampling(200), seed=1, items=4)

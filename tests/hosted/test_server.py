@@ -5,8 +5,8 @@ import pytest
 from pydantic import ValidationError
 
 from wisecrack.errors import WisecrackError
-from wisecrack.hosted.estimate import estimate
-from wisecrack.hosted.server import Server
+from wisecrack.models.hosted.estimate import estimate
+from wisecrack.models.hosted.server import Server
 from wisecrack.validation import first_fault
 
 PRICE = {"input": 2, "output": 8}
@@ -75,5 +75,7 @@ def test_estimate_follows_the_prices_and_halves_in_a_batch():
 
 
 def test_planning_a_run_loads_nothing_heavy():
-    code = "import sys, wisecrack.hosted.estimate; print({'openai', 'torch', 'numpy'} & set(sys.modules))"
+    code = (
+        "import sys, wisecrack.models.hosted.estimate; print({'openai', 'torch', 'numpy'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

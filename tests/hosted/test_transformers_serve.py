@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from wisecrack.errors import WisecrackError
-from wisecrack.hosted.backend import HostedBackend
-from wisecrack.hosted.ledger import Ledger, spending
-from wisecrack.hosted.server import Server
+from wisecrack.models.hosted.backend import HostedBackend
+from wisecrack.models.hosted.ledger import Ledger, spending
+from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Request, Sampling
 
 pytestmark = pytest.mark.slow

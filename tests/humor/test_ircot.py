@@ -4,12 +4,12 @@ import polars as pl
 import pytest
 
 from wisecrack.humor import ircot
-from wisecrack.humor.asking import ATTEMPTS, Asker
 from wisecrack.humor.examples import training_examples
-from wisecrack.humor.prompts import load_prompt
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import Reply
 from wisecrack.paths import RESOURCES
+from wisecrack.prompting.asking import ATTEMPTS, Asker
+from wisecrack.prompting.prompts import load_prompt
 
 PICTURE = {"image_id": "a.png", "sha256": "a", "path": "a.png", "status": "ok", "reason": None}
 DESCRIBED = PICTURE | {"description": "A cow stands on the moon.", "incongruity": "Cows need air."}

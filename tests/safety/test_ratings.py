@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from wisecrack.humor.asking import ATTEMPTS, Asker
-from wisecrack.humor.prompts import load_prompt
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import Reply
 from wisecrack.paths import RESOURCES
+from wisecrack.prompting.asking import ATTEMPTS, Asker
+from wisecrack.prompting.prompts import load_prompt
 from wisecrack.safety.comparison import compare
 from wisecrack.safety.ratings import STEPS, rate
 from wisecrack.safety.scale import Rating

@@ -3,9 +3,9 @@ from dataclasses import asdict
 import polars as pl
 
 from wisecrack.data.artifacts import Provenance, read_artifact, write_artifact
-from wisecrack.humor.prompts import load_prompt
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.paths import RESOURCES
+from wisecrack.prompting.prompts import load_prompt
 from wisecrack.steps import offensiveness
 from wisecrack.steps.job import Job
 

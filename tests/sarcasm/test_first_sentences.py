@@ -1,10 +1,10 @@
 import polars as pl
 
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.prompts import load_prompt
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import Reply
 from wisecrack.paths import RESOURCES
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.prompts import load_prompt
 from wisecrack.sarcasm.first_sentences import first_sentences
 from wisecrack.sarcasm.valence import reverse
 

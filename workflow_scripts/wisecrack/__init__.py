@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wisecrack.crowd.ranker import rank_captions
     from wisecrack.data.pictures import load_image
     from wisecrack.errors import PictureError, WisecrackError
     from wisecrack.evaluation.specificity import specificity
+    from wisecrack.ranking.crowd.ranker import rank_captions
 
 __all__ = ["PictureError", "WisecrackError", "load_image", "rank_captions", "specificity"]
 
@@ -16,7 +16,7 @@ _HOMES = {
     "PictureError": "wisecrack.errors",
     "WisecrackError": "wisecrack.errors",
     "load_image": "wisecrack.data.pictures",
-    "rank_captions": "wisecrack.crowd.ranker",
+    "rank_captions": "wisecrack.ranking.crowd.ranker",
     "specificity": "wisecrack.evaluation.specificity",
 }
 

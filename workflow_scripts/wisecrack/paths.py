@@ -4,7 +4,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the workflow inside the package; a checkout has it two folders up.
-WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+WORKFLOW = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 RESOURCES = WORKFLOW / "resources"
 
 COUNTS = RESOURCES / "counts"

@@ -46,7 +46,7 @@ def caption(
     cached, so a second run pays only for what is new.
     """
     from wisecrack.cli.captioning import caption_pictures
-    from wisecrack.planning.layers import read_config
+    from wisecrack.workflow.layers import read_config
 
     if (corrections or method) and style == "sarcasm":
         raise click.UsageError("for sarcasm, set sarcasm.sentiments or sarcasm.captioner in --config")

@@ -14,12 +14,12 @@ from wisecrack.cli.workflow import snakemake_command
 from wisecrack.data.artifacts import read_artifact
 from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
-from wisecrack.hosted.ledger import spending
-from wisecrack.planning.layers import load_settings
-from wisecrack.planning.settings import Settings
-from wisecrack.planning.study import Study
-from wisecrack.planning.summary import Summary
+from wisecrack.models.hosted.ledger import spending
 from wisecrack.report.terminal import plain, print_failures
+from wisecrack.workflow.layers import load_settings
+from wisecrack.workflow.settings import Settings
+from wisecrack.workflow.study import Study
+from wisecrack.workflow.summary import Summary
 
 PRODUCTS = ("captions.parquet", "captions.csv", "gallery.html")
 FOLDERS = {"humor": "results/captioned", "sarcasm": "results/sarcasm/captioned"}

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from wisecrack.planning.settings import Settings
     from wisecrack.voting.offer import Offer
+    from wisecrack.workflow.settings import Settings
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -27,7 +27,7 @@ def vote(context: click.Context, config: Path | None, host: str, port: int, secr
     reference (Table 4), and to rate sarcastic captions. Each vote is stored at once. Raters on
     other machines need a secret link.
     """
-    from wisecrack.planning.layers import load_settings, read_config
+    from wisecrack.workflow.layers import load_settings, read_config
 
     files = [file for file in (Path("config.yaml"), config) if file and file.exists()]
     context.obj = load_settings(*map(read_config, files))

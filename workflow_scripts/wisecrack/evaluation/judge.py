@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import binomtest
 
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.forms import Choice
-from wisecrack.humor.prompts import Prompt
 from wisecrack.models.interface import Example, Picture
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.forms import Choice
+from wisecrack.prompting.prompts import Prompt
 
 Pair = tuple[Picture, str, str]
 

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.forms import Lines, Reasoned, Statement
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.replies import reasoning_and_caption
-from wisecrack.humor.rows import Row, answered, failed, is_ok, table_of
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.forms import Lines, Reasoned, Statement
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.replies import reasoning_and_caption
+from wisecrack.prompting.rows import Row, answered, failed, is_ok, table_of
 
 COLUMNS = ["caption", "resolution"]
 

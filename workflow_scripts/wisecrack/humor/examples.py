@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import Row, picture_of
 from wisecrack.models.interface import Example
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import Row, picture_of
 
 
 def training_examples(pictures: pl.DataFrame, prompt: Prompt, count: int, most_answers: int) -> list[Example]:

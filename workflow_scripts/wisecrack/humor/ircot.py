@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.flaws import words
-from wisecrack.humor.forms import Choice, Form, Lines, Listing, Statement
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import Row, answered, is_ok, picture_of, table_of
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import Example
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.flaws import words
+from wisecrack.prompting.forms import Choice, Form, Lines, Listing, Statement
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import Row, answered, is_ok, picture_of, table_of
 
 # At 0 the blandest caption wins, and at 1 a plain list of what the picture shows.
 GENERIC_DISCOUNT = 0.6

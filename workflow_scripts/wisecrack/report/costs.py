@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from wisecrack.data.tables import write_csv
-from wisecrack.hosted.ledger import spending
+from wisecrack.models.hosted.ledger import spending
 
 SCHEMA = pl.Schema(
     dict.fromkeys(["step", "model"], pl.String())

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import Row, failed, is_ok
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import Row, failed, is_ok
 from wisecrack.safety.ratings import rate
 from wisecrack.safety.scale import Rating
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wisecrack.humor.rows import Row, is_ok
+from wisecrack.prompting.rows import Row, is_ok
 from wisecrack.safety.screening import Choose, Rate, first_passing
 
 

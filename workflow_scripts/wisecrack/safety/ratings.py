@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.forms import Statement
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import Row, picture_of
 from wisecrack.models.interface import Example
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.forms import Statement
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import Row, picture_of
 from wisecrack.safety.scale import LOWEST_HELD_BACK, Cutoffs, Rating, on_scale
 from wisecrack.safety.verdict import Verdict
 

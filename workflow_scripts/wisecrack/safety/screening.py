@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from wisecrack.humor.rows import Row, failed, is_ok
+from wisecrack.prompting.rows import Row, failed, is_ok
 from wisecrack.safety.scale import Rating
 
 Choose = Callable[[Sequence[Row]], Sequence[int | None]]

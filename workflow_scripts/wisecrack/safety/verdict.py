@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from wisecrack.humor.flaws import is_refusal
-from wisecrack.humor.forms import CUT_OFF, Form
-from wisecrack.humor.replies import prose
 from wisecrack.models.interface import Reply
+from wisecrack.prompting.flaws import is_refusal
+from wisecrack.prompting.forms import CUT_OFF, Form
+from wisecrack.prompting.replies import prose
 from wisecrack.safety.scale import Rating
 
 # A digit alone: no part of a longer number, a range, another scale, or the Japanese for "is not".

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.forms import Statement
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import Row, answered, is_ok
 from wisecrack.models.classifier import Classifier
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.forms import Statement
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import Row, answered, is_ok
 from wisecrack.sarcasm.contradiction import contradiction
 from wisecrack.sarcasm.lexicon import Lexicon
 from wisecrack.sarcasm.retrieval import Corpus

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.forms import Form
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.replies import first_line
-from wisecrack.humor.rows import Row, answered, failed, is_ok
 from wisecrack.models.interface import Reply
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.forms import Form
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.replies import first_line
+from wisecrack.prompting.rows import Row, answered, failed, is_ok
 from wisecrack.sarcasm.bart import Bart
 from wisecrack.sarcasm.lexicon import Lexicon
 from wisecrack.sarcasm.sieve import is_grim

@@ -9,10 +9,10 @@ import polars as pl
 
 from wisecrack.data.memo import remembered
 from wisecrack.data.store import Store, digest
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.replies import capitalised, first_line
-from wisecrack.humor.rows import Row, failed, is_ok, picture_of, table_of
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.replies import capitalised, first_line
+from wisecrack.prompting.rows import Row, failed, is_ok, picture_of, table_of
 from wisecrack.sarcasm.keywords import Keywords, keyword_sets
 from wisecrack.sarcasm.lexicon import Lexicon
 from wisecrack.sarcasm.sieve import flaw_of

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from wisecrack.humor.asking import Asker
-from wisecrack.humor.forms import Statement
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.replies import capitalised
-from wisecrack.humor.rows import Row, answered, is_ok, picture_of, table_of
 from wisecrack.models.interface import Example
+from wisecrack.prompting.asking import Asker
+from wisecrack.prompting.forms import Statement
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.replies import capitalised
+from wisecrack.prompting.rows import Row, answered, is_ok, picture_of, table_of
 from wisecrack.sarcasm.lexicon import Lexicon
 from wisecrack.sarcasm.valence import reverse
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from wisecrack.humor.rows import IS_OK, Row, failed, picture_of, table_of
 from wisecrack.models.classifier import Classifier
 from wisecrack.models.embeddings import Embedder
+from wisecrack.prompting.rows import IS_OK, Row, failed, picture_of, table_of
 from wisecrack.sarcasm.contradiction import contradiction
 from wisecrack.sarcasm.grammar import Grammar
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from wisecrack.humor.flaws import is_loop, is_refusal
+from wisecrack.prompting.flaws import is_loop, is_refusal
 from wisecrack.sarcasm.lexicon import Lexicon, words_of
 
 FEWEST_WORDS = 5

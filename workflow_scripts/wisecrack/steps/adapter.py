@@ -10,8 +10,8 @@ from wisecrack.data.atomic import replacing
 from wisecrack.errors import WisecrackError
 from wisecrack.humor.examples import training_examples
 from wisecrack.humor.penalty import token_weights
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import IS_OK, gathered
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import IS_OK, gathered
 from wisecrack.steps.job import Job
 from wisecrack.training.cache import trained_adapter
 from wisecrack.training.recipe import Recipe

@@ -5,13 +5,13 @@ import polars as pl
 from wisecrack.data.folders import file_stamp
 from wisecrack.data.memo import remembered
 from wisecrack.data.store import Store, file_digest
-from wisecrack.hosted.server import Server
-from wisecrack.humor.asking import Asker
 from wisecrack.humor.penalty import logit_bias
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Backend
 from wisecrack.progress import job_title
+from wisecrack.prompting.asking import Asker
 from wisecrack.steps.job import Job, models_of
 
 
@@ -56,8 +56,8 @@ def _hosted(
 ) -> CachedModel:
     def load() -> Backend:
         # Nor does such a job need the SDK, or a key.
-        from wisecrack.hosted.backend import HostedBackend
-        from wisecrack.hosted.ledger import Ledger
+        from wisecrack.models.hosted.backend import HostedBackend
+        from wisecrack.models.hosted.ledger import Ledger
 
         canary = None
         if penalty is not None:

@@ -3,8 +3,8 @@ from dataclasses import asdict
 import polars as pl
 
 from wisecrack.datasets.archives import local_model
-from wisecrack.hosted.server import Server
 from wisecrack.models.checkpoints import TOKENIZER_FILES, Checkpoint, find_checkpoint
+from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Precision
 from wisecrack.steps.job import Job
 

@@ -9,8 +9,8 @@ from wisecrack.evaluation.ngram_counts import NgramCounts
 from wisecrack.evaluation.self_cider import MAX_CAPTIONS
 from wisecrack.evaluation.table import Contest
 from wisecrack.evaluation.tokenizers import Tokenizer
-from wisecrack.humor.rows import IS_OK, picture_of
 from wisecrack.models.embeddings import Embedder
+from wisecrack.prompting.rows import IS_OK, picture_of
 from wisecrack.steps.job import Job
 
 log = logging.getLogger(__name__)

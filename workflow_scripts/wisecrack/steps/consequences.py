@@ -1,5 +1,5 @@
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import table_of
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import table_of
 from wisecrack.sarcasm.bart import Bart, is_bart
 from wisecrack.sarcasm.consequences import ask_consequences, comet_consequences
 from wisecrack.steps.askers import asker

@@ -1,5 +1,5 @@
-from wisecrack.hosted.estimate import PlannedCalls, estimate
-from wisecrack.humor.rows import IS_OK
+from wisecrack.models.hosted.estimate import PlannedCalls, estimate
+from wisecrack.prompting.rows import IS_OK
 from wisecrack.report.costs import write_costs
 from wisecrack.steps.job import Job
 

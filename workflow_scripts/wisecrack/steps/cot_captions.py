@@ -1,5 +1,5 @@
 from wisecrack.humor.baselines import reason_then_caption
-from wisecrack.humor.prompts import Prompt
+from wisecrack.prompting.prompts import Prompt
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job
 

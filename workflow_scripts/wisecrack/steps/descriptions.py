@@ -6,7 +6,7 @@ from wisecrack.data.picture_tables import read_corrections
 from wisecrack.data.shards import within_sample
 from wisecrack.data.sources import Tracked
 from wisecrack.humor.ircot import describe
-from wisecrack.humor.prompts import Prompt
+from wisecrack.prompting.prompts import Prompt
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job
 

@@ -1,6 +1,6 @@
 from wisecrack.data.shards import within_sample
 from wisecrack.humor.baselines import ask_directly
-from wisecrack.humor.prompts import Prompt
+from wisecrack.prompting.prompts import Prompt
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job
 

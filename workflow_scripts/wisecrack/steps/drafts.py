@@ -1,6 +1,6 @@
 from wisecrack.data.store import Store
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import is_ok
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import is_ok
 from wisecrack.sarcasm.bart import Bart, frames, is_bart
 from wisecrack.sarcasm.cbart.writer import CbartWriter, is_cbart
 from wisecrack.sarcasm.drafts import Writer, constrained, prompted, write_drafts

@@ -4,7 +4,7 @@ import polars as pl
 
 from wisecrack.data.picture_tables import read_references
 from wisecrack.data.sources import Tracked
-from wisecrack.humor.prompts import Prompt
+from wisecrack.prompting.prompts import Prompt
 from wisecrack.sarcasm.first_sentences import first_sentences
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job

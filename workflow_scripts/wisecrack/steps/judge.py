@@ -2,10 +2,10 @@ import math
 
 import polars as pl
 
-from wisecrack.crowd.pairs import crowd_pairs
 from wisecrack.evaluation.judge import preferences, share_won
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import picture_of
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import picture_of
+from wisecrack.ranking.crowd.pairs import crowd_pairs
 from wisecrack.steps.askers import asker
 from wisecrack.steps.comparison import Comparison
 from wisecrack.steps.job import Job

@@ -1,4 +1,4 @@
-from wisecrack.humor.prompts import Prompt
+from wisecrack.prompting.prompts import Prompt
 from wisecrack.safety.comparison import compare
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job

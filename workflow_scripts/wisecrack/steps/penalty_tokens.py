@@ -4,8 +4,8 @@ from wisecrack.data.artifacts import read_artifact
 from wisecrack.data.sources import Tracked
 from wisecrack.errors import WisecrackError
 from wisecrack.humor.penalty import penalty_tokens, spell_out, word_weights
-from wisecrack.humor.rows import IS_OK, gathered
 from wisecrack.humor.vocabulary import Vocabulary
+from wisecrack.prompting.rows import IS_OK, gathered
 from wisecrack.steps.job import Job
 
 

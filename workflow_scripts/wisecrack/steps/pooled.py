@@ -1,12 +1,12 @@
-from wisecrack.crowd.ranker import Ranker
 from wisecrack.data.artifacts import read_artifact
 from wisecrack.data.sources import Tracked
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import is_ok, table_of
 from wisecrack.models.embeddings import Embedder
-from wisecrack.pooling.choice import FACTORS
-from wisecrack.pooling.phrases import StockPhrases
-from wisecrack.pooling.pool import Judges, gather, rank
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import is_ok, table_of
+from wisecrack.ranking.choice import FACTORS
+from wisecrack.ranking.crowd.ranker import Ranker
+from wisecrack.ranking.phrases import StockPhrases
+from wisecrack.ranking.pool import Judges, gather, rank
 from wisecrack.safety.places import first_of, placed
 from wisecrack.steps.askers import local_model
 from wisecrack.steps.job import Job, models_of

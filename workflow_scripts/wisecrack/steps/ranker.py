@@ -1,7 +1,7 @@
 import logging
 
-from wisecrack.crowd.encoder import Encoder
-from wisecrack.crowd.training import train, without_pictures
+from wisecrack.ranking.crowd.encoder import Encoder
+from wisecrack.ranking.crowd.training import train, without_pictures
 from wisecrack.steps.job import Job
 
 log = logging.getLogger(__name__)

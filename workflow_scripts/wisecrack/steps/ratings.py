@@ -1,9 +1,9 @@
 import logging
 
-from wisecrack.crowd.ratings import ranked, read_ratings, with_hashes
 from wisecrack.data.sources import PictureSource, Tracked
 from wisecrack.datasets.ratings import fetch_ratings
 from wisecrack.datasets.settings import Sources
+from wisecrack.ranking.crowd.ratings import ranked, read_ratings, with_hashes
 from wisecrack.steps.job import Job
 
 log = logging.getLogger(__name__)

@@ -1,5 +1,5 @@
 from wisecrack.humor.ircot import resolve
-from wisecrack.humor.prompts import Prompt
+from wisecrack.prompting.prompts import Prompt
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job
 

@@ -33,7 +33,7 @@ def run_job(
     threads: int,
     gpus: int,
 ) -> None:
-    """`description` is a job from `wisecrack.planning.stage`."""
+    """`description` is a job from `wisecrack.workflow.stage`."""
     _prepare_process(threads)
     join_the_living()  # a job can outlive its run, and the next run must then wait for it
     log.setLevel(logging.DEBUG)

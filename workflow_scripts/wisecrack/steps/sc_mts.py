@@ -1,7 +1,7 @@
 from wisecrack.data.sources import Tracked
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import table_of
 from wisecrack.models.classifier import Classifier
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import table_of
 from wisecrack.sarcasm.baselines import neutralise, praise_and_combine
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job

@@ -1,6 +1,6 @@
 from wisecrack.data.sources import Tracked
-from wisecrack.humor.rows import table_of
 from wisecrack.models.classifier import Classifier
+from wisecrack.prompting.rows import table_of
 from wisecrack.sarcasm.baselines import retrieve_and_rank
 from wisecrack.steps.job import Job
 from wisecrack.steps.lexicon_input import corpus_of, lexicon_of

@@ -3,8 +3,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from wisecrack.humor.ircot import choose
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import Row, table_of, with_candidates
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import Row, table_of, with_candidates
 from wisecrack.safety.places import first_of, placed, unplaced_that_pass
 from wisecrack.sarcasm.ranking import ranked
 from wisecrack.sarcasm.story import with_resolution

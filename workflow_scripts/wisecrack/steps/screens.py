@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import Row
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import Row
 from wisecrack.safety.ratings import rate
 from wisecrack.safety.scale import Rating
 from wisecrack.safety.screen import Screen

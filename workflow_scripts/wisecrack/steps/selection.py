@@ -1,6 +1,6 @@
 from wisecrack.humor.ircot import select
-from wisecrack.humor.prompts import Prompt
-from wisecrack.humor.rows import gathered
+from wisecrack.prompting.prompts import Prompt
+from wisecrack.prompting.rows import gathered
 from wisecrack.steps.askers import asker
 from wisecrack.steps.job import Job
 

@@ -3,8 +3,8 @@ import logging
 import polars as pl
 
 from wisecrack.data.artifacts import read_artifact
-from wisecrack.humor.rows import IS_OK
-from wisecrack.pooling.phrases import FEWEST_PICTURES, learn_phrases
+from wisecrack.prompting.rows import IS_OK
+from wisecrack.ranking.phrases import FEWEST_PICTURES, learn_phrases
 from wisecrack.steps.job import Job
 
 log = logging.getLogger(__name__)

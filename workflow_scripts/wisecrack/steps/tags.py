@@ -1,4 +1,4 @@
-from wisecrack.humor.rows import is_ok, picture_of, table_of
+from wisecrack.prompting.rows import is_ok, picture_of, table_of
 from wisecrack.sarcasm.tags import Tagger
 from wisecrack.steps.job import Job
 

@@ -1,0 +1,68 @@
+"""The files of the Batch API: a line for each call going in, and a line for each answer coming out."""
+
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from typing import IO, Any, Final
+
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from wisecrack.models.hosted.answers import REFUSED, Completion, answer_in, usage_in
+from wisecrack.models.hosted.calls import Call, Composer
+from wisecrack.models.hosted.estimate import Usage
+from wisecrack.models.hosted.faults import BlockedError, PassingError, fault_of, quoted
+from wisecrack.models.hosted.server import Server
+from wisecrack.models.interface import Reply
+
+MOST_CALLS = 50_000
+FULL_BYTES = 150_000_000  # the limit is 200 MB, and one more line may follow
+ENDPOINT: Final = "/v1/chat/completions"
+
+
+def input_files(composer: Composer, calls: Sequence[Call]) -> Iterator[tuple[IO[bytes], dict[str, Usage]]]:
+    """Temporary files within the API's limits, each with the worst case of every call in it."""
+    waiting = iter(calls)
+    while True:
+        with tempfile.TemporaryFile() as file:
+            held: dict[str, Usage] = {}
+            for call in waiting:
+                line = {"custom_id": call.key, "method": "POST", "url": ENDPOINT}
+                file.write(json.dumps(line | {"body": composer.body(call.request)}).encode() + b"\n")
+                held[call.key] = composer.worst_case(call.request)
+                if len(held) == MOST_CALLS or file.tell() >= FULL_BYTES:
+                    break
+            if not held:
+                return
+            yield file, held
+
+
+class OutputLine(BaseModel):
+    custom_id: str
+    status: int | None = Field(default=None, validation_alias=AliasPath("response", "status_code"))
+    body: Any = Field(default=None, validation_alias=AliasPath("response", "body"))
+    error: Any = None
+
+    def usage(self, server: Server, worst: Usage) -> Usage:
+        if self.status != 200:
+            return Usage()
+        completion = self._completion()
+        return (completion and usage_in(completion, server)) or worst
+
+    def answer(self, server: Server, key: str | None) -> Reply:
+        """Raises the fault that the same call would have met outside a batch."""
+        if self.status is None:
+            raise PassingError(quoted(self.error, key))  # the batch ended before this call's turn
+        if self.status != 200:
+            fault = fault_of(self.status, self.body, {}, key)
+            if isinstance(fault, BlockedError):
+                return REFUSED
+            raise fault
+        if completion := self._completion():
+            return answer_in(completion, server)
+        raise PassingError("the answer was malformed")
+
+    def _completion(self) -> Completion | None:
+        try:
+            return Completion.model_validate(self.body)
+        except ValidationError:
+            return None

@@ -1,0 +1,147 @@
+"""The spending ledger: a journal that all jobs append to, so that one cap holds for them together.
+
+A call reserves its worst case before it is sent, and settles for what it used. Each process reads only
+the lines that are new to it. The journal is locked before each read and closed after each write,
+which is what a network file system needs to show one machine's lines to the next.
+"""
+
+import json
+import threading
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import BaseFileLock, FileLock, Timeout, lock_descriptor
+
+from wisecrack.data.store import Store
+from wisecrack.errors import WisecrackError
+from wisecrack.models.hosted.estimate import Usage
+
+SECONDS_BETWEEN_LOOKS = 0.05
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Money set aside for a call, or for a batch of them."""
+
+    name: str
+    step: str
+    model: str
+    worst: Usage
+    is_batch: bool = False  # which runs on when its process dies, and is settled by a later one
+
+
+def ledger_file(cache: Path) -> Path:
+    return Store(cache, "spending").folder / "ledger.jsonl"
+
+
+class Ledger:
+    def __init__(self, cache: Path, cap: float) -> None:
+        self._cap = cap
+        self._file = ledger_file(cache)
+        self._folder = self._file.parent
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._thread_turn = threading.Lock()
+        self._bytes_read = 0
+        self._name = uuid.uuid4().hex
+        # Held from the first reservation on. The system frees it when the process dies, on any machine.
+        self._sign_of_life = self._sign_of(self._name)
+        self._open: dict[str, tuple[Hold, str]] = {}  # each with the name of the ledger that made it
+        self._settled_batches: set[str] = set()
+        self._totals: dict[tuple[str, str], Usage] = defaultdict(Usage)
+
+    def reserve(self, hold: Hold) -> None:
+        """Wait while calls in flight leave no room, and raise if there would be none without them."""
+        while hold.worst.cost:
+            with self._journal() as journal:
+                if not self._sign_of_life.is_locked:
+                    self._sign_of_life.acquire()
+                if self._spent() + self._held() + hold.worst.cost <= self._cap:
+                    self._append(journal, "reserve", hold, hold.worst)
+                    return
+                self._settle_for_the_dead(journal)
+                self._check_cap(hold)
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+
+    def settle(self, hold: Hold, used: Usage) -> None:
+        """Put what was used in the hold's place. A batch counts once, however often it is settled."""
+        with self._journal() as journal:
+            if hold.name not in self._settled_batches:
+                self._append(journal, "settle", hold, used)
+
+    def totals(self) -> dict[tuple[str, str], Usage]:
+        """By step and model."""
+        with self._journal() as journal:
+            self._settle_for_the_dead(journal)
+            return {account: used for account, used in self._totals.items() if used.requests}
+
+    def _spent(self) -> float:
+        return sum(used.cost for used in self._totals.values())
+
+    def _held(self) -> float:
+        return sum(hold.worst.cost for hold, _ in self._open.values())
+
+    def _check_cap(self, wanted: Hold) -> None:
+        in_batches = sum(hold.worst.cost for hold, _ in self._open.values() if hold.is_batch)
+        if self._spent() + in_batches + wanted.worst.cost > self._cap:
+            held = f", ${in_batches:.4f} is held for batches" if in_batches else ""
+            raise WisecrackError(
+                f"spending_cap of ${self._cap:g} reached: ${self._spent():.4f} is spent{held}, and "
+                f"the next request may cost ${wanted.worst.cost:.4f}; raise the cap and run again to carry on"
+            )
+
+    def _settle_for_the_dead(self, journal: BinaryIO) -> None:
+        """What a killed process had sent may well be billed, and nobody will learn for how much."""
+        calls = [(hold, owner) for hold, owner in self._open.values() if not hold.is_batch]
+        dead = {owner for owner in {owner for _, owner in calls} if not self._is_alive(owner)}
+        for hold, owner in calls:
+            if owner in dead:
+                self._append(journal, "settle", hold, hold.worst)
+
+    def _is_alive(self, owner: str) -> bool:
+        if owner != self._name:
+            with suppress(Timeout), self._sign_of(owner).acquire(blocking=False):
+                return False
+        return True
+
+    def _sign_of(self, owner: str) -> BaseFileLock:
+        return FileLock(self._folder / "jobs" / owner, thread_local=False)
+
+    @contextmanager
+    def _journal(self) -> Iterator[BinaryIO]:
+        with self._thread_turn, self._file.open("a+b") as journal:
+            lock_descriptor(journal.fileno(), poll_interval=0.002)  # until it is closed
+            journal.seek(self._bytes_read)
+            for line in journal:
+                self._bytes_read += len(line)
+                with suppress(ValueError, KeyError, TypeError):  # a line that is cut short or damaged
+                    self._enter(json.loads(line))
+            yield journal
+
+    def _append(self, journal: BinaryIO, action: str, hold: Hold, usage: Usage) -> None:
+        entry = {"action": action, "owner": self._name} | vars(hold) | {"usage": vars(usage)}
+        del entry["worst"]
+        # The line break comes first, so that a line that was cut short cannot spoil this one.
+        self._bytes_read += journal.write(b"\n" + json.dumps(entry).encode())
+        self._enter(entry)
+
+    def _enter(self, entry: dict[str, Any]) -> None:
+        name, step, model, usage = entry["name"], entry["step"], entry["model"], Usage(**entry["usage"])
+        if entry["action"] == "reserve":
+            self._open[name] = Hold(name, step, model, usage, entry["is_batch"]), entry["owner"]
+            return
+        self._open.pop(name, None)
+        self._totals[step, model] += usage
+        if entry["is_batch"]:
+            self._settled_batches.add(name)
+
+
+def spending(cache: Path) -> list[dict[str, Any]]:
+    """A row for each step and model: `requests`, `input_tokens`, `output_tokens` and `cost`."""
+    totals = Ledger(cache, cap=0).totals()
+    return [{"step": step, "model": model} | vars(totals[step, model]) for step, model in sorted(totals)]

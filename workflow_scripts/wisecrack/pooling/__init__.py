@@ -1,1 +1,0 @@
-"""The `pooled` method: the best of several methods' candidates."""

@@ -1,0 +1,1 @@
+"""Prompts, chains of them, and the reading of replies."""

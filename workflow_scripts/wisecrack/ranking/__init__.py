@@ -1,0 +1,1 @@
+"""Choosing among candidates: the pooled method, and the ranker that learns from a crowd."""

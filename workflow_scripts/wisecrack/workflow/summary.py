@@ -1,0 +1,68 @@
+"""The last lines of a run: the table, what failed, and what the jobs warned of."""
+
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from wisecrack.data.folders import file_stamp
+from wisecrack.models.hosted.ledger import ledger_file
+
+RESULTS = Path("results")
+# A file's clock is coarser than the process's.
+CLOCK_SLACK = 0.05
+
+
+class Summary:
+    """Speaks only of the files that were written after it was made."""
+
+    def __init__(self, cache: Path, results: Path = RESULTS) -> None:
+        self._cache = cache
+        self._results = results
+        self._ledger_before = file_stamp(ledger_file(cache))
+        self._started = time.time() - CLOCK_SLACK
+
+    def print_success(self) -> None:
+        from wisecrack.data.artifacts import read_artifact
+        from wisecrack.report.terminal import print_costs, print_failures, print_scores, print_verdicts
+
+        self._record_spending()
+        if captions := [
+            *self._written("captions/*.parquet"),
+            *self._written("sarcasm/captions/*.parquet"),
+        ] or self._written("images.parquet"):
+            print_failures([read_artifact(path) for path in captions])
+        self.repeat("WARNING")
+        for path in self._written("cost*.csv"):
+            print_costs(read_artifact(path), path)
+        for path in [*self._written("table[12].parquet"), *self._written("sarcasm/table1.parquet")]:
+            print_scores(read_artifact(path), path.with_suffix(".csv"))
+        for path in self._written("judge.parquet"):
+            print_verdicts(read_artifact(path))
+
+    def print_failure(self) -> None:
+        with suppress(OSError):  # the failure may be a full disk
+            self._record_spending()
+        self.repeat("ERROR")
+
+    def has_spent(self) -> bool:
+        return file_stamp(ledger_file(self._cache)) != self._ledger_before
+
+    def logged(self, level: str) -> list[str]:
+        logs = (path.read_text(encoding="utf-8").splitlines() for path in self._written("logs/**/*.log"))
+        lines = (line for log in logs for line in log if line.startswith(f"{level} "))
+        return list(dict.fromkeys(line.removeprefix(f"{level} ") for line in lines))
+
+    def _record_spending(self) -> None:
+        """No rule can do this: a run that fails has spent money too."""
+        if self.has_spent():
+            from wisecrack.report.costs import write_spending
+
+            write_spending(self._cache, self._results / "cost.csv")
+
+    def repeat(self, level: str) -> None:
+        for message in self.logged(level):
+            print(f"{level.capitalize()}: {message}", file=sys.stderr)
+
+    def _written(self, pattern: str) -> list[Path]:
+        return sorted(path for path in self._results.glob(pattern) if path.stat().st_mtime >= self._started)
