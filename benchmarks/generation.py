@@ -27,12 +27,12 @@ from workbench import (
 )
 
 from wisecrack.data.store import file_digest
-from wisecrack.models.chat import Chat
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.models.interface import Picture, Request, Sampling
 from wisecrack.models.loading import load_model
 from wisecrack.models.local import LocalModel
 from wisecrack.models.network import Network
+from wisecrack.models.picture_chat import PictureChat
 from wisecrack.paths import RESOURCES
 
 CANDIDATES = 20
@@ -43,7 +43,7 @@ PROMPT = "What is odd in this picture? Write a short joke about it that a charac
 Sampler = Callable[[list[Picture]], None]
 
 
-def ours(model: Any, chat: Chat, prompt: str) -> Sampler:
+def ours(model: Any, chat: PictureChat, prompt: str) -> Sampler:
     backend = LocalModel(Network(model, chat))  # with no store of picture features
     endless = dict.fromkeys(chat.end_tokens, -torch.inf)
 
@@ -55,7 +55,7 @@ def ours(model: Any, chat: Chat, prompt: str) -> Sampler:
     return sample
 
 
-def peer(model: Any, chat: Chat, prompt: str) -> Sampler:
+def peer(model: Any, chat: PictureChat, prompt: str) -> Sampler:
     model.eval()
 
     def sample(pictures: list[Picture]) -> None:

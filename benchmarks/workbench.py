@@ -16,9 +16,9 @@ from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from wisecrack.data.store import file_digest
-from wisecrack.models.chat import Chat
 from wisecrack.models.hardware import best_dtype
 from wisecrack.models.interface import Picture
+from wisecrack.models.picture_chat import PictureChat
 
 ON_GPU = torch.cuda.is_available()
 DEVICE = torch.device("cuda" if ON_GPU else "cpu")
@@ -71,7 +71,7 @@ def random_model(shape: Shape) -> Any:
         return tf.AutoModelForImageTextToText.from_config(config, dtype=best_dtype(DEVICE))
 
 
-def random_chat(folder: Path, shape: Shape) -> Chat:
+def random_chat(folder: Path, shape: Shape) -> PictureChat:
     """One token for each word of `random_text`, and none for the template."""
     words = [*SPECIALS, *(f"w{token}" for token in range(len(SPECIALS), shape.vocabulary))]
     tokenizer = Tokenizer(models.WordLevel({word: token for token, word in enumerate(words)}, "<unk>"))
@@ -85,7 +85,7 @@ def random_chat(folder: Path, shape: Shape) -> Chat:
         num_additional_image_tokens=1,
         chat_template="<image> {{ messages[0].content[1].text }}",
     ).save_pretrained(folder)
-    return Chat(folder, [END_TOKEN])
+    return PictureChat(folder, [END_TOKEN])
 
 
 def random_text(tokens: int, shape: Shape, seed: int) -> str:

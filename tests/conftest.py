@@ -32,11 +32,12 @@ def shared():
 
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
-    """The folders of a tiny SmolVLM, LLaVA, Qwen and SigLIP, by those names in lower case."""
+    """The folders of tiny models, by name."""
     import tiny_models
 
     folder = tmp_path_factory.mktemp("models")
-    makers = {name: getattr(tiny_models, f"make_{name}") for name in ("smolvlm", "llava", "qwen", "siglip")}
+    names = ("smolvlm", "llava", "qwen", "siglip", "text_chat")
+    makers = {name: getattr(tiny_models, f"make_{name}") for name in names}
     return {name: make(folder / f"tiny-{name}") for name, make in makers.items()}
 
 

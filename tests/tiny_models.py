@@ -134,6 +134,27 @@ def make_text_model(folder, architecture="llama"):
     return folder
 
 
+def make_text_chat(folder, architecture="smollm3"):
+    """Like SmolLM3's, its template tells the date and starts reasoning, unless each is turned off."""
+    torch.manual_seed(5)
+    tokenizer = tiny_tokenizer(False, [])
+    tokenizer.add_tokens(["<think>", "</think>"])
+    tokenizer.chat_template = (
+        "<s>system\n{% if '/system_override' not in messages[0].content %}"
+        "Today is {{ strftime_now('%d %B %Y') }}. Think at length.{% endif %}</s>{{ '\\n' }}"
+        "<s>user\n{{ messages[-1].content }}</s>\n<s>assistant\n"
+        "<think>{% if enable_thinking is false %}</think>{{ '\\n' }}{% endif %}"
+    )
+    settings = text_config(tokenizer) | {"model_type": architecture, "tie_word_embeddings": False}
+    if architecture == "smollm3":
+        settings["no_rope_layer_interval"] = 2
+    model = tf.AutoModelForCausalLM.from_config(tf.AutoConfig.for_model(**settings))
+    favour_words(model, tokenizer)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
 def make_qwen(folder):
     """Qwen3.5: linear attention, M-RoPE, pictures of any size, and reasoning unless it is turned off."""
     torch.manual_seed(3)

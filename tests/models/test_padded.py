@@ -11,12 +11,12 @@ from wisecrack.data.store import file_digest
 from wisecrack.errors import WisecrackError
 from wisecrack.models import padded
 from wisecrack.models.backends import load_backend
-from wisecrack.models.chat import Chat
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.models.interface import Example, Picture, Request, Sampling
 from wisecrack.models.loading import load_model
 from wisecrack.models.local import LocalModel
 from wisecrack.models.padded import PaddedModel
+from wisecrack.models.picture_chat import PictureChat
 from wisecrack.training.finetune import finetune
 from wisecrack.training.recipe import Recipe
 
@@ -40,7 +40,7 @@ def qwen(load, tiny):
 
 @pytest.fixture(scope="module")
 def chat(tiny):
-    return Chat(tiny["qwen"], [2])
+    return PictureChat(tiny["qwen"], [2])
 
 
 @pytest.fixture(scope="module")

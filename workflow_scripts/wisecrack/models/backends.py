@@ -10,9 +10,9 @@ from wisecrack.models.interface import Backend, Precision
 from wisecrack.models.loading import load_model, read_config
 from wisecrack.models.local import LocalModel
 from wisecrack.models.lora import is_fully_tuned
-from wisecrack.models.network import Network, runs_on_trees
-from wisecrack.models.padded import PaddedModel
-from wisecrack.models.text import TextModel, is_text_model
+from wisecrack.models.network import TEXT_TYPES, Network, runs_on_trees
+from wisecrack.models.padded import PaddedModel, PaddedTextModel
+from wisecrack.models.text_chat import TextChat
 
 Student = Network | Blip
 
@@ -21,15 +21,16 @@ def load_backend(
     checkpoint: Checkpoint, precision: Precision, cache: Path, adapter: Path | None = None
 ) -> Backend:
     """Token trees where the architecture allows them, and transformers' own generate() for the rest."""
-    if is_text_model(checkpoint):
-        return TextModel(checkpoint, precision)
     config = read_config(checkpoint)
     if config.model_type == "blip":
         return Captioner(Blip(checkpoint, precision), adapter)
     if runs_on_trees(config):
         has_own_projector = adapter and is_fully_tuned(adapter)
         return LocalModel(Network.load(checkpoint, precision, None if has_own_projector else cache), adapter)
-    return PaddedModel(*load_model(checkpoint, precision), adapter)
+    model, chat = load_model(checkpoint, precision)
+    if isinstance(chat, TextChat):
+        return PaddedTextModel(model, chat, adapter)
+    return PaddedModel(model, chat, adapter)
 
 
 def load_student(checkpoint: Checkpoint, precision: Precision, cache: Path | None) -> Student:
@@ -40,5 +41,6 @@ def load_student(checkpoint: Checkpoint, precision: Precision, cache: Path | Non
         return Network.load(checkpoint, precision, cache)
     raise WisecrackError(
         f"{checkpoint.name} is a {config.model_type} model; "
-        "only SmolVLM, LLaVA-1.5 and BLIP can be fine-tuned"
+        "only SmolVLM, LLaVA-1.5 and BLIP can be fine-tuned, "
+        f"and text-only models with no sliding window of the types {', '.join(TEXT_TYPES)}"
     )

@@ -23,7 +23,8 @@ def batches(items: Iterable[T], fits: Callable[[list[T]], bool]) -> Iterator[lis
 def cached_numbers(config: Any) -> int:
     """The keys and values that a decoder keeps of one token."""
     heads = config.num_attention_heads
-    width = config.hidden_size // heads * getattr(config, "num_key_value_heads", heads)
+    head_width = getattr(config, "head_dim", None) or config.hidden_size // heads
+    width = head_width * getattr(config, "num_key_value_heads", heads)
     return int(2 * config.num_hidden_layers * width)
 
 

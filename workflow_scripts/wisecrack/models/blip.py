@@ -21,6 +21,8 @@ from wisecrack.models.trees import Tree
 class Blip:
     """Offers what training and scoring use of a `Network`."""
 
+    sees_pictures = True
+
     def __init__(self, checkpoint: Checkpoint, precision: Precision) -> None:
         self.model: Any = load_weights(checkpoint, precision)
         self.device: torch.device = self.model.device

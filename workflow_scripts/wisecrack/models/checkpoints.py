@@ -1,7 +1,9 @@
 """Finds a model's files, on the hub or on this machine, and pins down which version they are."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from wisecrack.data.folders import file_stamp
 from wisecrack.data.store import Store, digest, file_digest
@@ -26,6 +28,12 @@ class Checkpoint:
             raise WisecrackError(f"{self.name} is a single file, where a folder with config.json is needed")
         return Path(self.path)
 
+    def config(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder() / "config.json").read_bytes()))
+        except (FileNotFoundError, TypeError, ValueError) as error:
+            raise WisecrackError(f"cannot read the config.json of {self.name}: {cause_of(error)}") from None
+
     def file(self) -> Path:
         if not self._place().is_file():
             raise WisecrackError(f"{self.name} is a folder, where a single file of weights is needed")
@@ -37,6 +45,11 @@ class Checkpoint:
                 f"{self.name} is gone from {self.path}; delete results/checkpoints and run again"
             )
         return Path(self.path)
+
+
+def sees_pictures(checkpoint: Checkpoint) -> bool:
+    """For a model whose files are on this machine."""
+    return "vision_config" in checkpoint.config()
 
 
 def stamp(path: Path) -> str:

@@ -10,7 +10,7 @@ from wisecrack.models.hardware import upload
 from wisecrack.models.interface import LogitBias, Reply, Sampling
 from wisecrack.models.network import Network
 from wisecrack.models.sampling import logit_offsets, pick_tokens, uniform_draws
-from wisecrack.models.trees import Forest, Tree
+from wisecrack.models.trees import Forest, Tree, common_start
 
 
 def slots_needed(tree: Tree, sampling: Sampling) -> int:
@@ -24,7 +24,7 @@ def decode(
     """Grow every branch until it ends. A finished branch costs nothing in later steps."""
     device, chat = network.device, network.chat
     forest = Forest(len(trees), max(slots_needed(tree, sampling) for tree in trees), device, remember=True)
-    states = torch.cat([_read_prompts(network, forest, index, tree) for index, tree in enumerate(trees)])
+    states = torch.cat([_read_prompts(network, forest, trees, index) for index in range(len(trees))])
 
     widths = [len(tree.branches) for tree in trees]
     tree_of = np.repeat(np.arange(len(trees)), widths)
@@ -54,7 +54,13 @@ def decode(
     return [[next(replies) for _ in range(width)] for width in widths]
 
 
-def _read_prompts(network: Network, forest: Forest, index: int, tree: Tree) -> Tensor:
-    layout = forest.grow(np.full(len(tree.tokens), index), tree.owners)
-    states = network.run(network.embed(tree.tokens, tree.picture), tree.positions, layout)
-    return states[upload(tree.tips, network.device)]
+def _read_prompts(network: Network, forest: Forest, trees: Sequence[Tree], index: int) -> Tensor:
+    tree, known = trees[index], 0
+    if index and not network.sees_pictures:
+        # Text prompts open with the same instructions and examples, which are often most of them.
+        known = len(common_start([trees[index - 1].trunk, tree.trunk]))
+        forest.copy_trunk(index - 1, index, known)
+    tokens = tree.tokens[known:]
+    layout = forest.grow(np.full(len(tokens), index), tree.owners[known:])
+    states = network.run(network.embed(tokens, tree.picture), tree.positions[known:], layout)
+    return states[upload(tree.tips - known, network.device)]

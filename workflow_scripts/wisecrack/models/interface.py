@@ -51,6 +51,7 @@ class Request:
     seed: int
     opening: str = ""  # the words that each reply is made to continue; not part of the reply
     items: int = 0  # the reply should be a numbered list of this many, which some servers can enforce
+    as_chat: bool = False  # a local text-only model takes a prompt as a user's turn, not as text to continue
 
 
 @dataclass(frozen=True)
@@ -68,11 +69,15 @@ class Example:
     prompt: str
     answers: tuple[str, ...]
     opening: str = ""
+    as_chat: bool = False
 
 
 def content_of(question: Request | Example) -> dict[str, Any]:
     """Its fields with the picture as a hash, for a cache key that a file's name cannot change."""
-    return vars(question) | {"picture": question.picture and question.picture.sha256}
+    content = vars(question) | {"picture": question.picture and question.picture.sha256}
+    if not question.as_chat:
+        del content["as_chat"]  # so that keys made without this field are still found
+    return content
 
 
 class Backend(Protocol):

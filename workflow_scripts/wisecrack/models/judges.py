@@ -3,33 +3,18 @@
 from typing import Any
 
 import transformers
-from transformers.utils.logging import disable_progress_bar
 
-from wisecrack.errors import WisecrackError, cause_of
 from wisecrack.models.checkpoints import Checkpoint
-from wisecrack.models.hardware import avoid_cudnn_attention, best_device, best_dtype
+from wisecrack.models.hardware import avoid_cudnn_attention
 from wisecrack.models.interface import Precision
 from wisecrack.models.packed_linear import pack_linear_layers
+from wisecrack.models.pretrained import load_complete
 
 
 def load_judge(checkpoint: Checkpoint, auto_class: str, kind: str, precision: Precision) -> Any:
     """The model, for inference only. `kind` says what `auto_class` loads, as in "a text classifier"."""
-    disable_progress_bar()
     avoid_cudnn_attention()
-    device = best_device()
-    try:
-        model, report = getattr(transformers, auto_class).from_pretrained(
-            checkpoint.folder(),
-            dtype=best_dtype(device, precision),
-            device_map=device,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    except ValueError as error:
-        raise WisecrackError(f"{checkpoint.name} is not {kind}: {cause_of(error)}") from None
-    # transformers fills these with random numbers, and the scores would look no different.
-    if missing := report["missing_keys"]:
-        raise WisecrackError(f"{checkpoint.name} is not {kind}: it has no weights for {min(missing)}")
+    model = load_complete(checkpoint, auto_class, kind, precision)
     pack_linear_layers(model.requires_grad_(False))
     return model
 

@@ -20,6 +20,7 @@ from wisecrack.models.trees import Tree
 MOST_REPLIES_ON_A_CPU = 128
 MOST_REPLIES_ON_A_GPU = 512
 MOST_PICTURES = 24
+MOST_TEXT_REQUESTS = 64
 SHARE_OF_FREE_MEMORY = 0.4
 
 
@@ -48,13 +49,14 @@ class LocalModel:
         network = self._network
         slot_bytes = cached_numbers(network.config) * network.dtype.itemsize
         most_slots = SHARE_OF_FREE_MEMORY * free_bytes(network.device) / slot_bytes
+        most_trees = MOST_PICTURES if network.sees_pictures else MOST_TEXT_REQUESTS
         most_replies = MOST_REPLIES_ON_A_CPU if network.device.type == "cpu" else MOST_REPLIES_ON_A_GPU
 
         def fits(batch: list[tuple[Request, Tree]]) -> bool:
             widest = max(slots_needed(tree, request.sampling) for request, tree in batch)
             return (
                 len({request.sampling for request, _ in batch}) == 1
-                and len(batch) <= min(MOST_PICTURES, most_slots / widest)
+                and len(batch) <= min(most_trees, most_slots / widest)
                 and sum(len(request.prompts) for request, _ in batch) <= most_replies
             )
 

@@ -1,8 +1,8 @@
-"""A vision-language model from transformers, run on token trees."""
+"""A language or vision-language model from transformers, run on token trees."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -15,28 +15,35 @@ from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.hardware import avoid_cudnn_attention, upload
 from wisecrack.models.interface import Example, Picture, Precision
 from wisecrack.models.loading import load_model
+from wisecrack.models.picture_chat import PictureChat
 from wisecrack.models.prefetch import Prefetcher
 from wisecrack.models.trees import TREE_ATTENTION, Layout, Sequences, Tree, lay_out
 
+TEXT_TYPES = ("llama", "mistral", "qwen2", "qwen3", "smollm3")
+
 
 def runs_on_trees(config: Any) -> bool:
-    """These put a fixed number of picture tokens into a decoder with plain causal attention."""
+    """These have a decoder with plain causal attention, and a picture is a fixed number of its tokens."""
+    if config.model_type in TEXT_TYPES:
+        return not getattr(config, "sliding_window", None)
     return config.model_type in ("idefics3", "llava", "smolvlm") and config.text_config.model_type == "llama"
 
 
 class Network:
     def __init__(self, model: Any, chat: Chat, features: Store | None = None, identity: str = "") -> None:
-        model.set_attn_implementation({"text_config": TREE_ATTENTION, "vision_config": PICTURE_ATTENTION})
+        self.sees_pictures = isinstance(chat, PictureChat)
+        by_part = {"text_config": TREE_ATTENTION, "vision_config": PICTURE_ATTENTION}
+        model.set_attn_implementation(by_part if self.sees_pictures else TREE_ATTENTION)
         avoid_cudnn_attention()
         self.model = model
         self.chat = chat
         self.device: torch.device = model.device
         self.dtype: torch.dtype = model.dtype
-        self.config = model.config.text_config
+        self.config = model.config.get_text_config()
         self.layers: nn.ModuleList = model.get_decoder().layers
         self._features = features
         self._identity = identity
-        self._pixels = Prefetcher(chat.pixels)
+        self._pixels = Prefetcher(chat.pixels) if isinstance(chat, PictureChat) else None
 
     @classmethod
     def load(cls, checkpoint: Checkpoint, precision: Precision, cache: Path | None) -> "Network":
@@ -62,11 +69,12 @@ class Network:
 
     def expect(self, pictures: Iterable[Picture | None]) -> None:
         """Start on the pictures that come next, unless features are stored: then most are never opened."""
-        if not self._features:
+        if self._pixels and not self._features:
             self._pixels.expect(pictures)
 
     def picture_features(self, picture: Picture) -> Tensor:
         """The embeddings that stand for a picture. While they are frozen, steps share them."""
+        assert self._pixels, "a text-only model's chat refuses pictures"
         key = [self._identity, str(self.dtype), picture.sha256]
         if self._features and (stored := self._features.read_array(key)) is not None:
             return torch.from_numpy(stored).view(self.dtype)
@@ -82,7 +90,7 @@ class Network:
         embeddings: Tensor = self.model.get_input_embeddings()(ids)
         if picture is None:
             return embeddings
-        is_picture = (ids == self.chat.image_token_id)[:, None]
+        is_picture = (ids == cast(PictureChat, self.chat).image_token_id)[:, None]
         return embeddings.masked_scatter(is_picture, self.picture_features(picture))
 
     def run(self, embeddings: Tensor, positions: np.ndarray, layout: Layout | Sequences) -> Tensor:

@@ -3,11 +3,12 @@
 Every reply reads its own copy of the prompt, so this is slower than token trees.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import torch
 from PIL import Image
@@ -19,26 +20,30 @@ from wisecrack.models.chat import Chat
 from wisecrack.models.hardware import avoid_cudnn_attention, free_bytes
 from wisecrack.models.interface import Example, LogitBias, Reply, Request, Sampling
 from wisecrack.models.lora import apply_adapter
+from wisecrack.models.picture_chat import PictureChat
 from wisecrack.models.prefetch import Prefetcher
 from wisecrack.models.sampling import logit_offsets, pick_tokens, uniform_draws
+from wisecrack.models.text_chat import TextChat
 
 MOST_ROWS = 64
 SHARE_OF_FREE_MEMORY = 0.6
 # All prompts are read at once, and one layer's work on a token takes about this many hidden states.
 STATES_IN_A_LAYER = 40
 
+SomeChat = TypeVar("SomeChat", bound=Chat)
+
 
 @dataclass(frozen=True)
-class Row:
-    text: str
+class PaddedRow:
+    prompt: Any  # as the chat's `inputs` takes it
     image: Image.Image | None
     sampling: Sampling
     draws: Tensor
     size: int  # in tokens, with the longest reply
 
 
-class PaddedModel:
-    def __init__(self, model: Any, chat: Chat, adapter: Path | None = None) -> None:
+class PaddedBackend(ABC, Generic[SomeChat]):
+    def __init__(self, model: Any, chat: SomeChat, adapter: Path | None = None) -> None:
         if adapter:
             apply_adapter(model, adapter)
         avoid_cudnn_attention()
@@ -47,16 +52,14 @@ class PaddedModel:
         self._model = model.eval()
         self._chat = chat
         self._config = model.config.get_text_config()
-        self._images = Prefetcher(chat.image)
 
     def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
-        self._images.expect(request.picture for request in requests)
         numbers = cached_numbers(self._config) + STATES_IN_A_LAYER * self._config.hidden_size
         most_tokens = (
             SHARE_OF_FREE_MEMORY * free_bytes(self._model.device) / numbers / self._model.dtype.itemsize
         )
 
-        def fits(rows: list[Row]) -> bool:
+        def fits(rows: list[PaddedRow]) -> bool:
             alike = len({(row.sampling, row.image is None) for row in rows}) == 1
             return alike and len(rows) <= min(MOST_ROWS, most_tokens / max(row.size for row in rows))
 
@@ -66,10 +69,52 @@ class PaddedModel:
             yield index, [next(replies) for _ in request.prompts]
 
     def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
-        self._images.expect(example.picture for example in examples)
         return enumerate(map(self._scores, examples))
 
-    def _rows(self, request: Request) -> Iterator[Row]:
+    @abstractmethod
+    def _rows(self, request: Request) -> Iterator[PaddedRow]: ...
+
+    @abstractmethod
+    def _inputs(self, rows: list[PaddedRow]) -> Any: ...
+
+    @abstractmethod
+    def _scores(self, example: Example) -> list[float]: ...
+
+    def _sample(self, rows: list[PaddedRow], bias: LogitBias) -> list[Reply]:
+        chat, device, sampling = self._chat, self._model.device, rows[0].sampling
+        inputs = self._inputs(rows)
+        start = inputs.input_ids.shape[1]
+        draws = torch.stack([row.draws for row in rows]).to(device)
+        offsets = logit_offsets(bias, self._config.vocab_size).to(device)
+        generate = partial(self._model.generate, **inputs.to(device))
+        is_last = chat.reply_ends(sampling.stop)
+        return draw_replies(generate, start, sampling, draws, offsets, is_last, chat.decode)
+
+    @torch.inference_mode()
+    def _score(self, inputs: Any, answer: list[int], endings: list[int]) -> float:
+        """`inputs` end with the answer. Nothing says which of the `endings` closes a turn, so any counts."""
+        inputs = inputs.to(self._model.device)
+        check_length(inputs.input_ids.shape[1] + 1, self._config)
+        count = len(answer) + 1
+        logits = self._model(**inputs, use_cache=False, logits_to_keep=count).logits[0, -count:]
+        scores = logits.float().log_softmax(dim=-1)
+        return float(scores[range(len(answer)), answer].sum() + scores[-1, endings].logsumexp(dim=0)) / count
+
+
+class PaddedModel(PaddedBackend[PictureChat]):
+    def __init__(self, model: Any, chat: PictureChat, adapter: Path | None = None) -> None:
+        super().__init__(model, chat, adapter)
+        self._images = Prefetcher(chat.image)
+
+    def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
+        self._images.expect(request.picture for request in requests)
+        return super().generate(requests, bias)
+
+    def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
+        self._images.expect(example.picture for example in examples)
+        return super().score(examples)
+
+    def _rows(self, request: Request) -> Iterator[PaddedRow]:
         chat, sampling = self._chat, request.sampling
         image = self._images.take(request.picture) if request.picture else None
         texts = [
@@ -79,33 +124,42 @@ class PaddedModel:
         size = chat.inputs([longest], [image]).input_ids.shape[1] + sampling.max_tokens
         check_length(size, self._config)
         for text, draws in zip(texts, uniform_draws(request.seed, len(texts), sampling), strict=True):
-            yield Row(text, image, sampling, draws, size)
+            yield PaddedRow(text, image, sampling, draws, size)
 
-    def _sample(self, rows: list[Row], bias: LogitBias) -> list[Reply]:
-        chat, device, sampling = self._chat, self._model.device, rows[0].sampling
-        inputs = chat.inputs([row.text for row in rows], [row.image for row in rows])
-        start = inputs.input_ids.shape[1]
-        draws = torch.stack([row.draws for row in rows]).to(device)
-        offsets = logit_offsets(bias, self._config.vocab_size).to(device)
-        generate = partial(self._model.generate, **inputs.to(device, self._model.dtype))
-        is_last = chat.reply_ends(sampling.stop)
-        return draw_replies(generate, start, sampling, draws, offsets, is_last, chat.decode)
+    def _inputs(self, rows: list[PaddedRow]) -> Any:
+        inputs = self._chat.inputs([row.prompt for row in rows], [row.image for row in rows])
+        return inputs.to(self._model.dtype)
 
     def _scores(self, example: Example) -> list[float]:
+        chat = self._chat
         image = self._images.take(example.picture) if example.picture else None
-        prompt = self._chat.text(example.prompt, with_picture=bool(image), opening=example.opening)
-        return [self._score(image, *self._chat.answered(prompt, answer)) for answer in example.answers]
+        prompt = chat.text(example.prompt, with_picture=bool(image), opening=example.opening)
+        return [
+            self._score(chat.inputs([text], [image]).to(self._model.dtype), tokens, chat.end_tokens)
+            for text, tokens in (chat.answered(prompt, answer) for answer in example.answers)
+        ]
 
-    @torch.inference_mode()
-    def _score(self, image: Image.Image | None, text: str, answer: list[int]) -> float:
-        inputs = self._chat.inputs([text], [image]).to(self._model.device, self._model.dtype)
-        check_length(inputs.input_ids.shape[1] + 1, self._config)
-        count = len(answer) + 1
-        logits = self._model(**inputs, use_cache=False, logits_to_keep=count).logits[0, -count:]
-        scores = logits.float().log_softmax(dim=-1)
-        # Nothing says which of several end tokens closes a turn, so any of them counts.
-        ending = scores[-1, self._chat.end_tokens].logsumexp(dim=0)
-        return float(scores[range(len(answer)), answer].sum() + ending) / count
+
+class PaddedTextModel(PaddedBackend[TextChat]):
+    def _rows(self, request: Request) -> Iterator[PaddedRow]:
+        tree, sampling = self._chat.request_tree(request), request.sampling
+        size = tree.positions.max() + 1 + sampling.max_tokens
+        check_length(size, self._config)
+        draws = uniform_draws(request.seed, len(tree.branches), sampling)
+        for branch, own in zip(tree.branches, draws, strict=True):
+            yield PaddedRow(tree.trunk + branch, None, sampling, own, size)
+
+    def _inputs(self, rows: list[PaddedRow]) -> Any:
+        return self._chat.inputs([row.prompt for row in rows])
+
+    def _scores(self, example: Example) -> list[float]:
+        chat = self._chat
+        tree, targets = chat.example_tree(example)
+        turn_ends = chat.end_tokens if chat.is_chat(example) else []
+        return [
+            self._score(chat.inputs([tree.trunk + branch]), target[:-1], turn_ends or target[-1:])
+            for branch, target in zip(tree.branches, targets, strict=True)
+        ]
 
 
 def draw_replies(

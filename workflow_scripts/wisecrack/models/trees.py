@@ -28,6 +28,11 @@ EMPTY = -2
 MASK_ALIGNMENT = 16
 
 
+def common_start(rows: Sequence[list[int]]) -> list[int]:
+    columns = zip(*rows, strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+
+
 @dataclass(frozen=True)
 class Tree:
     picture: Picture | None
@@ -37,8 +42,7 @@ class Tree:
     @classmethod
     def of(cls, picture: Picture | None, prompts: Sequence[list[int]]) -> "Tree":
         """Each branch keeps its prompt's last token at least, whose state predicts what follows."""
-        columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
-        trunk = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+        trunk = common_start([prompt[:-1] for prompt in prompts])
         return cls(picture, trunk, [prompt[len(trunk) :] for prompt in prompts])
 
     @property
@@ -153,6 +157,14 @@ class Forest:
         visible[tree - trees.start, row] = related & (np.arange(slots) <= slot[:, None])
         arrays = (tree - trees.start, row, slot, visible)
         return Layout(self, trees, *(upload(array, self._device) for array in arrays))
+
+    def copy_trunk(self, source: int, target: int, length: int) -> None:
+        """Start a tree with the first tokens of another's trunk, which were read already."""
+        self._owners[target, :length] = TRUNK
+        self._lengths[target] = length
+        for room in self._memory.values():
+            for stored in room:
+                stored[target, :, :length] = stored[source, :, :length]
 
     def storage(self, layer: int, keys: Tensor) -> list[Tensor]:
         """Room for one layer's keys, and for its values: trees, heads, slots, width."""

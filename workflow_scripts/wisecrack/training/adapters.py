@@ -10,11 +10,14 @@ from wisecrack.training.recipe import Recipe
 
 # The vision tower and the connector have projections of the same names.
 LANGUAGE_PROJECTIONS = r".*\.(language|text)_model\..*\.(q|k|v|o|gate|up|down)_proj"
+TEXT_ONLY_PROJECTIONS = r".*\.(q|k|v|o|gate|up|down)_proj"
 BLIP_PROJECTIONS = r"text_decoder\.bert\.encoder\..*\.(query|key|value|dense)"
 
 
 def add_adapters(student: Student, recipe: Recipe) -> PeftModel:
-    targets = BLIP_PROJECTIONS if isinstance(student, Blip) else LANGUAGE_PROJECTIONS
+    targets = LANGUAGE_PROJECTIONS if student.sees_pictures else TEXT_ONLY_PROJECTIONS
+    if isinstance(student, Blip):
+        targets = BLIP_PROJECTIONS
     config = LoraConfig(r=recipe.lora_rank, lora_alpha=recipe.lora_alpha, target_modules=targets)
     torch.manual_seed(recipe.seed)
     adapted = get_peft_model(student.model, config)
@@ -23,4 +26,5 @@ def add_adapters(student: Student, recipe: Recipe) -> PeftModel:
 
 
 def freeze_vision_tower(student: Student) -> None:
-    student.model.get_encoder(modality="image").requires_grad_(False)
+    if student.sees_pictures:
+        student.model.get_encoder(modality="image").requires_grad_(False)

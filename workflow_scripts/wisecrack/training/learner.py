@@ -27,7 +27,8 @@ class Learner(nn.Module):
         numbered = [pair for target in targets for pair in enumerate(target, start=1)]
         positions, gold = upload(numbered, student.device).T
         loss, cross_entropy = self._objective(student.branch_states(trees), student.head, gold, positions)
-        if isinstance(student, Network) and not any(tree.picture for tree in trees):
+        has_no_picture = not any(tree.picture for tree in trees)
+        if isinstance(student, Network) and student.sees_pictures and has_no_picture:
             # FSDP needs a gradient for the same weights from every process.
             loss = loss + sum((0 * weight).sum() for weight in student.projector.parameters())
         return loss, cross_entropy

@@ -1,0 +1,45 @@
+"""The one place where weights are read with transformers."""
+
+from typing import Any
+
+import torch
+import transformers
+from transformers.utils.logging import disable_progress_bar
+
+from wisecrack.errors import WisecrackError, cause_of
+from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.hardware import best_device, best_dtype
+from wisecrack.models.interface import Precision
+
+
+def load_pretrained(
+    checkpoint: Checkpoint, auto_class: str, kind: str, precision: Precision
+) -> tuple[Any, set[str]]:
+    """The model, and the weights that its files lack. `kind` says what `auto_class` loads: "a classifier".
+
+    It goes straight from the files to the device, so that a GPU's model is never whole in the host's memory.
+    """
+    disable_progress_bar()
+    device = best_device()
+    if device.type != "cpu" and torch.accelerator.device_count() > 1:
+        # transformers loads in threads, and to a new thread "cuda" means the first GPU.
+        device = torch.device(device.type, torch.accelerator.current_device_index())
+    try:
+        model, report = getattr(transformers, auto_class).from_pretrained(
+            checkpoint.folder(),
+            dtype=best_dtype(device, precision),
+            device_map=device,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except ValueError as error:
+        raise WisecrackError(f"{checkpoint.name} is not {kind}: {cause_of(error)}") from None
+    return model, set(report["missing_keys"])
+
+
+def load_complete(checkpoint: Checkpoint, auto_class: str, kind: str, precision: Precision) -> Any:
+    model, missing = load_pretrained(checkpoint, auto_class, kind, precision)
+    # transformers fills these with random numbers, and the results would look no different.
+    if missing:
+        raise WisecrackError(f"{checkpoint.name} is not {kind}: it has no weights for {min(missing)}")
+    return model
