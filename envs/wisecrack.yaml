@@ -30,6 +30,7 @@ dependencies:
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pyyaml==6.0.5
+      - regex==2027.1.3
       - rich==15.0.0
       - safetensors==0.8.0
       - scikit-image==0.26.0

@@ -1,6 +1,5 @@
 """Splitting captions into the words that the metrics count."""
 
-import re
 import shutil
 import subprocess
 import unicodedata
@@ -8,12 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+import regex
+
 from wisecrack.data.unspaced import segments
+from wisecrack.data.words import WORD
 from wisecrack.errors import WisecrackError
 
 Tokenizer = Literal["simple", "ptb", "icu"]
 
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_WORD = regex.compile(f"{WORD}(?:'{WORD})*")
 _STRAIGHT_APOSTROPHES = str.maketrans("\u2018\u2019", "''")
 
 

@@ -1,6 +1,5 @@
 """A model's tokenizer, as the penalty sees it: which tokens a text uses, and which spell a word."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,14 +7,16 @@ from functools import cached_property
 from pathlib import Path
 
 import polars as pl
+import regex
 from tokenizers import Tokenizer
 
 from wisecrack.data.store import digest
 from wisecrack.data.unspaced import is_unspaced, spaced
+from wisecrack.data.words import LETTERS
 from wisecrack.errors import WisecrackError
 
 COUNTS_SCHEMA = pl.Schema({"vocabulary": pl.String(), "token_id": pl.Int64(), "share": pl.Float64()})
-_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
+_WORD = regex.compile(f"{LETTERS}(?:'{LETTERS})*")
 _PROBE = " Two tokenizers with one vocabulary may still split unbelievably long words differently"
 
 

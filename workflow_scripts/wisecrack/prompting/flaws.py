@@ -2,7 +2,10 @@
 
 import re
 
+import regex
+
 from wisecrack.data.unspaced import spaced
+from wisecrack.data.words import WORD
 
 _REFUSAL = re.compile(
     r"""\bas\ an\ ai\b
@@ -16,7 +19,7 @@ _REFUSAL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ABBREVIATION_LAST = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|St|Prof)\.$")
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex.compile(WORD)
 ECHO_RUN = 3
 ECHO_SHARE = 0.6
 LONG_WORD = 4

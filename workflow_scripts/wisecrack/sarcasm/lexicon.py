@@ -1,21 +1,24 @@
 """What is known of English words: parts of speech, base forms, valence and antonyms."""
 
 import json
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import regex
+
+from wisecrack.data.words import WORD
 from wisecrack.errors import WisecrackError
 from wisecrack.paths import RESOURCES
 from wisecrack.sarcasm.lexicon_files import filling_command, revision_of, table_path
 
 # As in the Penn Treebank, on which the tagger was trained, "isn't" is two tokens and "run-down" is one.
-TOKEN = re.compile(
-    r"\w+(?=n['\u2019]t\b)|n['\u2019]t\b|(?<=\w)['\u2019](?:s|re|ve|ll|d|m)\b|\w+(?:-\w+)*|\S", re.IGNORECASE
+TOKEN = regex.compile(
+    r"\w+(?=n['\u2019]t\b)|n['\u2019]t\b|(?<=\w)['\u2019](?:s|re|ve|ll|d|m)\b|\w+(?:-\w+)*|\S",
+    regex.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex.compile(WORD)
 _PART_OF_SPEECH = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}  # by the start of a Penn tag
 
 

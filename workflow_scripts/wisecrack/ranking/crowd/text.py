@@ -7,15 +7,18 @@ from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
+import regex
 from scipy.sparse import csr_array
+
+from wisecrack.data.words import WORD
 
 BUCKETS = 2**18
 LONGEST_PHRASE = 3
 
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _QUOTED = re.compile(r"""(["'])([^"]*)\1\.?""")
-_WORD = r"\w+(?:'\w+)?"
-_TOKEN = re.compile(rf"{_WORD}|[^\w\s]")
+_WORD = f"(?:{WORD}|_)+(?:'(?:{WORD}|_)+)?"
+_TOKEN = regex.compile(rf"{_WORD}|\S")
 
 
 def tidy(caption: str) -> str:
@@ -29,7 +32,7 @@ def tidy(caption: str) -> str:
 
 def bare(caption: str) -> str:
     """Its words alone."""
-    return " ".join(re.findall(_WORD, tidy(caption)))
+    return " ".join(regex.findall(_WORD, tidy(caption)))
 
 
 def phrases(texts: Sequence[str]) -> csr_array:
