@@ -150,7 +150,7 @@ def test_corrections_may_correct_nothing(saved, pictures, rows, n_warnings):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("image,descripton\na.jpg,A dog\n", "column named description or incongruity"),
+        ("image,descripton\na.jpg,A dog\n", "did you mean description"),
         (
             "image,description\na.jpg,A dog\nA.JPG,A cat\n",
             "line 3: image 'A.JPG' already has another description",

@@ -185,3 +185,36 @@ def test_our_own_csv_reads_back_unchanged(tmp_path_factory, rows, columns):
     table = pl.DataFrame(rows, {"image": pl.String, "caption": pl.String}, orient="row").select(columns)
     write_csv(table, path)
     assert read_table(path, columns).select(columns).equals(table)
+
+
+def one_row(path, names):
+    table = pl.DataFrame({name: ["x"] for name in names})
+    {".csv": table.write_csv, ".jsonl": table.write_ndjson, ".parquet": table.write_parquet}[path.suffix](
+        path
+    )
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet"])
+@pytest.mark.parametrize(
+    ("names", "typed", "meant"),
+    [
+        (["image", "Splits"], "splits", "split"),
+        (["image", "spilt"], "spilt", "split"),
+        (["image", "split", "descripton"], "descripton", "description"),
+        (["images", "split"], "images", "image"),
+        (["image_id", "split"], "image_id", "image"),
+    ],
+)
+def test_a_near_miss_of_a_header_is_named(tmp_path, suffix, names, typed, meant):
+    with pytest.raises(WisecrackError, match=f"did you mean {meant}") as caught:
+        read_table(one_row(tmp_path / f"table{suffix}", names), ["image"], ["split", "description"])
+    assert repr(typed) in str(caught.value)
+
+
+def test_other_columns_are_no_near_misses(tmp_path, caplog):
+    path = one_row(tmp_path / "table.csv", ["image", "images", "source", "notes", "data split"])
+    assert read_table(path, ["image"], ["score", "split"]).rows() == [("x", None, None, 2)]
+    assert caplog.messages == [
+        f"{path}: the column 'data split' is ignored; if it holds the split, name it so"
+    ]

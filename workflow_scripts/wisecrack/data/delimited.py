@@ -12,6 +12,7 @@ _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"
 _DECLARED_SEPARATOR = re.compile(r'\s*"?sep=([^"\n ])', re.IGNORECASE)
 _HEADER_WITHIN_LINES = 50
+_TITLE_LINES = 3
 
 
 class LineError(ValueError):
@@ -48,6 +49,12 @@ def find_header(text: str, required: Sequence[str], optional: Sequence[str] = ()
         key=lambda header: (len(wanted & set(header.names)), -header.line, len(header.names)),
         default=None,
     )
+
+
+def first_cells(text: str) -> list[list[str]]:
+    """The first lines, cut at every separator: where a header that was not recognised would be."""
+    lines = itertools.islice(filter(str.strip, io.StringIO(text)), _TITLE_LINES + 1)
+    return [[cell.strip().strip('"') for cell in re.split(f"[{_SEPARATORS}]", line)] for line in lines]
 
 
 def read_rows(text: str, header: Header, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:

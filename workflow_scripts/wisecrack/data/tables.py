@@ -2,17 +2,22 @@
 
 import io
 import json
+import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
 from wisecrack.data.atomic import replacing
-from wisecrack.data.delimited import Header, LineError, column_name, find_header, read_rows
+from wisecrack.data.delimited import Header, LineError, column_name, find_header, first_cells, read_rows
+from wisecrack.data.headers import misspelt, reworded
 from wisecrack.errors import WisecrackError
+
+log = logging.getLogger(__name__)
 
 MAX_TABLE_BYTES = 10**9
 
@@ -111,19 +116,40 @@ def _table(
 ) -> pl.DataFrame:
     wanted = [*required, *optional]
     if isinstance(content, pl.DataFrame):
-        table = _from_parquet(path, content, wanted)
+        table, headers = _from_parquet(path, content, wanted), [content.columns]
     elif _is_json(path, content):
-        table = _from_json_lines(content, wanted)
+        table, headers = _from_json_lines(content, wanted)
+    elif header := find_header(content, required, optional):
+        table, headers = _from_delimited(content, header, required, wanted), [header.names]
     else:
-        header = find_header(content, required, optional)
-        table = _from_delimited(content, header, required, wanted) if header else pl.DataFrame()
+        table, headers = pl.DataFrame(), first_cells(content)
+    headers = [[*map(column_name, names)] for names in headers]
     if not set(required) <= set(table.columns):
-        raise WisecrackError(f"{path} needs a header with the column(s) {', '.join(required)}")
+        raise _lacks_columns(path, headers, required)
+    _check_unknown_columns(path, headers, wanted)
 
     absent = [pl.lit(None, pl.String).alias(name) for name in optional if name not in table.columns]
     cells = pl.col(wanted).str.replace_all(r"\r\n?", "\n").str.strip_chars().replace("", None)
     table = table.with_columns(absent).select(cells, "line")
     return table.filter(pl.any_horizontal(pl.col(wanted).is_not_null()))
+
+
+def _lacks_columns(path: Path, headers: list[list[str]], required: Sequence[str]) -> WisecrackError:
+    near = (find(names, required).items() for find in (misspelt, reworded) for names in headers)
+    hint = next((f"; did you mean {known} for {name[:80]!r}?" for found in near for name, known in found), "")
+    return WisecrackError(f"{path} needs a header with the column(s) {', '.join(required)}{hint}")
+
+
+def _check_unknown_columns(path: Path, headers: list[list[str]], wanted: Sequence[str]) -> None:
+    """Ignoring `splits` would train on held-out pictures. A longer name may well mean something else."""
+    for names in headers:
+        for name, known in misspelt(names, wanted).items():
+            raise WisecrackError(
+                f"{path} has a column {name!r}; did you mean {known}? "
+                "Rename it to that, or to something unlike it if it is to be ignored"
+            )
+    for name, known in dict(pair for names in headers for pair in reworded(names, wanted).items()).items():
+        log.warning("%s: the column %r is ignored; if it holds the %s, name it so", path, name, known)
 
 
 def _places(names: Sequence[str], wanted: Sequence[str], line: int) -> dict[str, int]:
@@ -152,19 +178,28 @@ def _from_delimited(
     return table.with_columns(cs.string().str.replace(f"^'{_FORMULA}", "$1"))
 
 
-def _from_json_lines(text: str, wanted: Sequence[str]) -> pl.DataFrame:
-    sources = enumerate(text.split("\n"), start=1)
-    rows = [(line, _json_cells(source, wanted, line)) for line, source in sources if source.strip()]
-    return _frame(rows, {name for _, cells in rows for name in cells})
+def _from_json_lines(text: str, wanted: Sequence[str]) -> tuple[pl.DataFrame, list[list[str]]]:
+    """The table, and each distinct list of keys."""
+    rows, headers = [], {}
+    for line, source in enumerate(text.split("\n"), start=1):
+        if source.strip():
+            record = _json_record(source, line)
+            headers[tuple(record)] = list(record)
+            rows.append((line, _json_cells(record, wanted, line)))
+    return _frame(rows, {name for _, cells in rows for name in cells}), list(headers.values())
 
 
-def _json_cells(source: str, wanted: Sequence[str], line: int) -> dict[str, str | None]:
+def _json_record(source: str, line: int) -> dict[str, object]:
     try:
         record = _JSON.decode(source.strip().removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         record = None
     if not isinstance(record, dict):
         raise LineError(line, "JSON Lines needs one whole JSON object on each line")
+    return record
+
+
+def _json_cells(record: Mapping[str, Any], wanted: Sequence[str], line: int) -> dict[str, str | None]:
     values = list(record.values())
     cells = {name: values[place] for name, place in _places(list(record), wanted, line).items()}
     for name, value in cells.items():
