@@ -93,14 +93,11 @@ def test_too_few_pictures_give_nulls(n, defined):
     assert not differences.select(pl.any_horizontal(pl.col(pl.Float64).is_nan()).any()).item()
 
 
-def test_no_baseline_gives_no_differences():
-    _, differences = compare(*two_methods(5), baseline=None)
-    assert (differences.height, differences.schema) == (0, DIFFERENCES_SCHEMA)
-
-
-def test_an_unknown_baseline_is_refused():
-    with pytest.raises(WisecrackError, match="'simple' is not one of the methods: varied, stock"):
-        compare(*two_methods(5), baseline="simple")
+@pytest.mark.parametrize("baseline", [None, "simple"])
+def test_without_the_baseline_the_first_method_stands_in(baseline):
+    _, differences = compare(*two_methods(5), baseline=baseline)
+    assert differences.height == 4
+    assert differences.equals(compare(*two_methods(5), baseline="varied")[1])
 
 
 def test_captions_of_other_pictures_are_refused():

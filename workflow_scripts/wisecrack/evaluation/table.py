@@ -58,15 +58,13 @@ class Contest:
         return pl.DataFrame(rows, schema=SCORES_SCHEMA).fill_nan(None)
 
     def differences(self, baseline: str | None) -> pl.DataFrame:
-        """Each other method's scores minus the baseline's."""
-        if baseline is not None and baseline not in self.estimates:
-            raise WisecrackError(
-                f"The baseline {baseline!r} is not one of the methods: {', '.join(self.estimates)}"
-            )
+        """Each other method's scores minus the baseline's, or minus the first one's if that is absent."""
+        if baseline is None or baseline not in self.estimates:
+            baseline = next(iter(self.estimates), "")
         rows = [
             (method, baseline, metric, difference.value, *difference.interval(-1, 1))
             for method, estimates in self.estimates.items()
-            if baseline is not None and method != baseline
+            if method != baseline
             for metric in METRICS
             for difference in [estimates[metric] - self.estimates[baseline][metric]]
         ]
