@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from wisecrack.data.folders import find_pictures
-from wisecrack.data.manifest import build_manifest
+from wisecrack.data.manifest import build_manifest, without_copies
 from wisecrack.data.pictures import load_image
 from wisecrack.errors import WisecrackError
 
@@ -57,8 +57,8 @@ def test_a_row_for_each_file(folder):
     (folder / "empty.png").touch()
     (folder / "0 broken.jpg").symlink_to("gone.jpg")
     manifest, warnings = build(folder, train=0, dev=0)
-    assert manifest.columns == ["image_id", "path", "sha256", "width", "height", "split", "status", "reason"]
-    assert manifest.drop("path", "sha256").rows() == [
+    assert " ".join(manifest.columns) == "image_id path sha256 width height split status reason pixels"
+    assert manifest.drop("path", "sha256", "pixels").rows() == [
         ("0 broken.jpg", None, None, None, "failed", "unreadable: no such file or directory"),
         ("1.bmp", 3, 2, "test", "ok", None),
         ("empty.png", None, None, None, "failed", "empty file"),
@@ -178,3 +178,38 @@ def test_no_usable_picture(folder):
     (folder / "a.jpg").touch()
     with pytest.raises(WisecrackError, match=r"^no usable picture among 1 file\(s\); 'a.jpg': empty file$"):
         build(folder)
+
+
+def test_files_with_the_same_pixels_share_a_split_and_count_once(folder):
+    for number in range(40):
+        noise = Image.fromarray(np.random.default_rng(number).integers(0, 256, (8, 8, 3), np.uint8))
+        noise.save(folder / f"{number} a.jpg")
+        noise.save(folder / f"{number} b.jpg", comment="again")
+        with Image.open(folder / f"{number} a.jpg") as decoded:
+            decoded.convert("RGBA").save(folder / f"{number} c.png")
+    manifest, _ = build(folder, [("0 b.jpg", "dev")], train=0.5, dev=0)
+    by_picture = manifest.group_by(pl.col("image_id").str.head(-6)).agg(pl.col("split").unique())
+    assert manifest["sha256"].n_unique() == 120
+    assert by_picture["split"].list.len().to_list() == [1] * 40
+    assert splits(manifest)["0 c.png"] == "dev"
+    assert 12 <= manifest.filter(split="train").height / 3 <= 27
+    assert without_copies(manifest)["image_id"].to_list() == sorted(f"{n} a.jpg" for n in range(40))
+
+
+def test_a_picture_without_a_copy_is_placed_by_its_files_hash(folder):
+    """Stored adapters and replies are found only while the splits stay."""
+    draw(folder, *range(40))
+    for sha256, split in build(folder)[0].select("sha256", "split").iter_rows():
+        place = int(sha256, 16) / 16**64
+        assert split == ("train" if place < 0.5 else "dev" if place < 0.7 else "test")
+
+
+def test_photos_that_cannot_be_read_are_failed_rows(folder):
+    draw(folder, 1)
+    (folder / "b.jxl").write_bytes(b"\xff\x0a" + bytes(40))
+    Image.new("RGB", (16, 12)).save(folder / "c.ARW", "TIFF")
+    assert build(folder)[0].select("image_id", "reason").rows() == [
+        ("1.bmp", None),
+        ("b.jxl", "unsupported format: JPEG XL; export it as JPEG or PNG"),
+        ("c.ARW", "unsupported format: camera RAW; export it as JPEG or PNG"),
+    ]

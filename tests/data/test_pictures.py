@@ -1,3 +1,4 @@
+import hashlib
 import io
 import os
 import struct
@@ -13,7 +14,8 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms
 
 from wisecrack.data.pictures import UnreadablePictureError, checked_size, load_image
-from wisecrack.errors import PictureError
+from wisecrack.errors import PictureError, WisecrackError
+from wisecrack.models.interface import Picture
 
 pillow_heif.register_heif_opener()
 
@@ -277,3 +279,94 @@ def test_a_jpeg_needs_neither_polars_nor_heif(saved):
     script = "import sys, wisecrack.data.pictures as p; p.load_image(sys.argv[1]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script, saved(PICTURE, "JPEG")], text=True)
     assert not {"polars", "pillow_heif"} & set(modules.split())
+
+
+JPEG_KINDS = [{}, {"progressive": True}, {"restart_marker_rows": 1}, {"optimize": True, "subsampling": 0}]
+
+
+def trailers():
+    yield from (b"", bytes(5000))
+    for seed in range(20):
+        yield bytes(64) + b"\0\0\0\x18ftypmp42" + np.random.default_rng(seed).bytes(20_000) + b"SEFT"
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS)
+def test_a_jpeg_with_every_pixel_needs_no_end_marker(saved, options):
+    whole = encoded(NOISE, "JPEG", **options)
+    expected = load_image(saved(whole)).tobytes()
+    for trailer in trailers():
+        assert load_image(saved(whole[:-2] + trailer)).tobytes() == expected
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS)
+def test_a_jpeg_that_lacks_pixels_is_refused_whatever_follows(saved, options):
+    whole = encoded(NOISE, "JPEG", **options)
+    at_a_restart = [whole.index(b"\xff\xd3")] if "restart_marker_rows" in options else []
+    for cut in [len(whole) // 2, len(whole) - 40, *at_a_restart]:
+        for trailer in (b"", bytes(len(whole)), b"\xff\x12 trailer"):
+            with pytest.raises(PictureError, match="truncated"):
+                load_image(saved(whole[:cut] + trailer), longest_side=16)
+
+
+PNG = encoded(PICTURE, "PNG")
+AFTER_HEADER, BEFORE_END = 33, len(PNG) - 12
+BAD_CHECKSUM = png_chunk(b"tEXt", b"a\0b")[:-1] + b"?"
+HUGE_TEXT = png_chunk(b"zTXt", b"a\0\0" + zlib.compress(bytes(2 * 10**6)))
+HARMLESS_FAULTS = {
+    "png without an end": PNG[:BEFORE_END],
+    "png with a bad checksum": PNG[:AFTER_HEADER] + BAD_CHECKSUM + PNG[AFTER_HEADER:],
+    "png with huge text first": PNG[:AFTER_HEADER] + HUGE_TEXT + PNG[AFTER_HEADER:],
+    "png with huge text last": PNG[:BEFORE_END] + HUGE_TEXT + PNG[BEFORE_END:],
+    "png cut in its last text": PNG[:BEFORE_END] + png_chunk(b"tEXt", b"a\0" + b"b" * 50)[:30],
+    "gif without an end": encoded(PICTURE, "GIF")[:-1],
+    **{f"{format} with a trailer": encoded(PICTURE, format) + b"trailer" * 9 for format in FORMATS},
+}
+
+
+@pytest.mark.parametrize("fault", HARMLESS_FAULTS)
+def test_a_fault_that_costs_no_pixel_is_passed_over(saved, fault):
+    assert_seen_properly(saved(HARMLESS_FAULTS[fault]))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("a.jxl", b"\xff\x0a" + bytes(40), "JPEG XL"),
+        ("a.jpg", b"\0\0\0\x0cJXL \r\n\x87\n", "JPEG XL"),
+        ("a.jpg", b"\0\0\0\x18ftypcrx " + bytes(40), "camera RAW"),
+        ("a.NEF", encoded(PICTURE, "TIFF"), "camera RAW"),
+        ("a.tif", encoded(PICTURE, "TIFF", tiffinfo={ExifTags.Base.DNGVersion: b"\1\4\0\0"}), "camera RAW"),
+        ("a.tif", encoded(PICTURE, "TIFF", tiffinfo={254: 1, ExifTags.Base.SubIFDs: 8}), "camera RAW"),
+        ("a.tga", encoded(PICTURE, "TGA"), "Targa"),
+    ],
+    ids=["jxl", "renamed jxl", "renamed cr3", "nef", "renamed dng", "renamed nef", "tga"],
+)
+def test_a_format_that_cannot_be_read_is_named(tmp_path, name, content, kind):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(PictureError, match=f"^unsupported format: {kind};"):
+        load_image(tmp_path / name)
+
+
+def test_a_jpeg_under_a_raw_name_is_read(tmp_path):
+    PICTURE.save(tmp_path / "a.dng", "JPEG")
+    assert_seen_properly(tmp_path / "a.dng")
+
+
+def test_a_tiff_is_not_read_from_its_thumbnail(saved):
+    thumbnail, page = Image.new("RGB", (12, 8)), PICTURE.copy()
+    page.encoderinfo = {"tiffinfo": {254: 0}}
+    assert_seen_properly(saved(thumbnail, "TIFF", tiffinfo={254: 1}, save_all=True, append_images=[page]))
+
+
+def test_what_is_verified_is_what_is_decoded(saved, monkeypatch):
+    path, really_open = saved(PICTURE, "BMP"), Image.open
+    sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
+
+    def overwritten_meanwhile(*arguments, **options):
+        saved(NOISE, "BMP")
+        return really_open(*arguments, **options)
+
+    monkeypatch.setattr(Image, "open", overwritten_meanwhile)
+    assert Picture(sha256, path).load(96).tobytes() == PICTURE.tobytes()
+    with pytest.raises(WisecrackError, match="gone or changed during the run"):
+        Picture(sha256, path).load(96)

@@ -9,6 +9,7 @@ import polars as pl
 import yaml
 
 from drawing import draw_blocks
+from wisecrack.data.manifest import with_picture_hashes
 from wisecrack.data.store import file_digest
 from wisecrack.steps import table3, table4
 from wisecrack.steps.job import Job
@@ -64,7 +65,15 @@ class Poll:
         statuses = ["ok" if text else "failed" for text in texts]
         self.file(method).parent.mkdir(parents=True, exist_ok=True)
         table = pl.DataFrame({"image_id": self.images["image_id"], "caption": texts, "status": statuses})
-        table.write_parquet(self.file(method))
+        with_picture_hashes(table, self.images).write_parquet(self.file(method))
+
+    def replace_picture(self, number):
+        """As a run leaves things that has listed the pictures again, and remade no captions."""
+        draw_blocks(self.paths[number], 99)
+        hashes = pl.Series([file_digest(path) for path in self.paths])
+        self.images = self.images.with_columns(sha256=hashes, pixels=hashes)
+        for folder in (self.results, self.results / "sarcasm"):
+            self.images.write_parquet(folder / "images.parquet")
 
     def questions(self, pictures=None, seed=0):
         voting = Voting(folder=self.folder, pictures=pictures, best_of=BEST, against_reference=PAIR[1])

@@ -1,7 +1,9 @@
 import csv
 import html
+import os
 import shutil
 
+import polars as pl
 import pytest
 from click.testing import CliRunner
 
@@ -126,3 +128,22 @@ def test_tasks_without_captions_are_left_out_with_the_target_to_make(poll):
     message = vote(status=1)
     assert "results/table2.csv" in message
     assert "results/sarcasm/table1.csv" in message
+
+
+def test_a_replaced_picture_is_not_shown_with_the_old_ones_captions(poll, caplog):
+    poll.replace_picture(0)
+    poll.write("ircot_ns_lb")
+    assert sorted(row["caption_1"][-1] for row in exported(poll, "pair")) == ["1", "2"]
+    assert (
+        "pair leaves out 1 picture(s), such as 'holiday0.png': the captions by reference are" in caplog.text
+    )
+    poll.write("reference")
+    assert len(poll.questions()["pair"]) == 3
+
+
+def test_captions_that_name_no_picture_hold_until_the_pictures_are_listed_anew(poll):
+    pl.read_parquet(poll.file("reference")).drop("sha256").write_parquet(poll.file("reference"))
+    os.utime(poll.file("reference"), (0, 0))
+    assert len(poll.questions()["pair"]) == 3
+    poll.replace_picture(0)
+    assert "pair" not in poll.questions()

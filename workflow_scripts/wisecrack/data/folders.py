@@ -6,13 +6,10 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from wisecrack.data.formats import EXTENSIONS
 from wisecrack.errors import WisecrackError
 
-_EXTENSIONS = (
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".gif", ".webp", ".avif"),
-    *(".heic", ".heif", ".hif", ".tif", ".tiff", ".bmp", ".jp2", ".pbm", ".pgm", ".ppm", ".pnm"),
-)
-# Folders of thumbnails, forks and deleted files that macOS, Windows, Linux and NAS boxes leave about.
+# Folders of thumbnails, forks and deleted files that macOS, Windows, Linux and file servers leave about.
 _LITTER = {
     *("__macosx", "$recycle.bin", "recycler", "system volume information", "lost+found"),
     *("@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot"),
@@ -59,7 +56,7 @@ def printable(name: str | Path) -> str:
 def _absolute(path: Path) -> Path:
     try:
         # A shell's `*.jpg` may bring a broken link, which is a failed row like any other bad file.
-        path.stat(follow_symlinks=not path.name.lower().endswith(_EXTENSIONS))
+        path.stat(follow_symlinks=not path.name.lower().endswith(EXTENSIONS))
     except OSError as error:
         raise WisecrackError(f"cannot read {printable(path)}: {error.strerror}") from error
     # Links keep the names that the user knows them by, unless `..` makes it matter where they lead.
@@ -93,7 +90,7 @@ def _walk(root: Path, skipped: set[Path]) -> Iterator[str]:
             elif entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 - never raises
                 # Links wait until last, so that a folder with two names goes by its own.
                 pending.append((folder / entry.name, f"{prefix}{entry.name}/"))
-            elif name.endswith(_EXTENSIONS) and (entry.is_symlink() or entry.is_file()):
+            elif name.endswith(EXTENSIONS) and (entry.is_symlink() or entry.is_file()):
                 yield prefix + entry.name
 
 

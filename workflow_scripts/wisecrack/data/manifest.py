@@ -20,6 +20,7 @@ _SCHEMA = pl.Schema(
         "split": pl.String,
         "status": pl.String,
         "reason": pl.String,
+        "pixels": pl.String,
     }
 )
 # A picture that anyone meant to hold out must not be trained on.
@@ -42,9 +43,7 @@ def build_manifest(
     paths = {image_id: path.absolute() for image_id, path in sorted(pictures.items())}
     by_path = probe_all(paths.values(), cache, on_progress)
     probes = {image_id: by_path[path] for image_id, path in paths.items()}
-    hashes = {
-        image_id: probe.sha256 for image_id, probe in probes.items() if probe.sha256 and not probe.reason
-    }
+    hashes = _shared_hashes(probes)
     if not hashes:
         raise _nothing_usable(probes)
 
@@ -69,6 +68,27 @@ def build_manifest(
 def paths_in(table: pl.DataFrame) -> dict[str, Path]:
     """The files that a table lists, by their pictures' ids."""
     return {image_id: Path(path) for image_id, path in table.select("image_id", "path").iter_rows()}
+
+
+def without_copies(images: pl.DataFrame) -> pl.DataFrame:
+    """The first by id of each set of usable pictures with the same pixels."""
+    likeness = "pixels" if "pixels" in images.columns else "sha256"  # Older manifests have only the latter.
+    return images.sort("image_id").unique(likeness, keep="first", maintain_order=True)
+
+
+def with_picture_hashes(captions: pl.DataFrame, images: pl.DataFrame) -> pl.DataFrame:
+    """Record which picture each row is about, since another may take its name."""
+    hashes = images.select("image_id", "sha256")
+    return captions.drop("sha256", strict=False).join(hashes, "image_id", "left", maintain_order="left")
+
+
+def _shared_hashes(probes: dict[str, Probe]) -> dict[str, str]:
+    """For each usable picture, the hash of one file among all that have its pixels."""
+    usable = {name: (probe.pixels, probe.sha256) for name, probe in probes.items() if probe.pixels}
+    # Chosen by the last digits: the first ones decide the split, so the least hash would favour train.
+    ranked = sorted(usable.values(), key=lambda hashes: str(hashes[1])[::-1])
+    chosen = {pixels: str(sha256) for pixels, sha256 in ranked}
+    return {image_id: chosen[pixels] for image_id, (pixels, _) in usable.items()}
 
 
 def _nothing_usable(probes: dict[str, Probe]) -> WisecrackError:

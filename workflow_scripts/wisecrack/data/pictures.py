@@ -1,15 +1,19 @@
 """Opening a picture file as a person sees it. Every picture enters the project through here."""
 
+import hashlib
+import io
 import stat
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import NamedTuple
 
-from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin, TiffImagePlugin
 
 from wisecrack.data.colours import scale_transparent_colour, to_eight_bits, to_srgb_on_white
+from wisecrack.data.formats import RAW, unsupported_by_name, unsupported_by_signature
+from wisecrack.data.repairs import with_end_marker, without_faulty_metadata
 from wisecrack.errors import PictureError
 
 # Above the 400-megapixel pixel-shift files of medium-format cameras.
@@ -18,10 +22,16 @@ _LIMIT = f"limit {MAX_PIXELS // 1_000_000} megapixels"
 # Pillow's own guard would refuse a 200-megapixel phone. It is global, so it is raised and not removed.
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+# Editors leave megabytes of history in one chunk. The limit for all of a file's text stays.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 
 # A file's content picks its decoder, so this list keeps out those that run programs, such as EPS.
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000")
 _DAMAGED = "truncated or damaged"
+_MAX_BYTES = 4 * 10**9
+_SIGNATURE_BYTES = 16
+_TIFF_STARTS = (b"II*\0", b"MM\0*")
+_ROWS_AT_ONCE = 256
 
 # Threads take turns at pictures this big, so that they never hold several of them at once.
 _HUGE_PIXELS = 50_000_000
@@ -43,33 +53,99 @@ class UnreadablePictureError(PictureError):
     """The fault lies outside the file's bytes (permissions, a lost drive), so another try may succeed."""
 
 
+class ChangedPictureError(PictureError):
+    """The file no longer holds the picture that was asked for."""
+
+
+class Pixels(NamedTuple):
+    width: int  # as seen
+    height: int
+    digest: str  # the same for the same pixels, whatever the format and the metadata
+
+
 def load_image(path: str | Path, longest_side: int | None = None) -> Image.Image:
     """The picture upright, in sRGB, on white and without metadata, shrunk to fit `longest_side`.
 
     Raises PictureError with a short reason. Reasons end up in pages that people share, so none holds a path.
     """
-    return _load(Path(path), longest_side)[0]
+    return _as_seen(read_picture_file(Path(path)), longest_side)
+
+
+def load_verified(path: Path, sha256: str, longest_side: int) -> Image.Image:
+    """As `load_image`, for what is kept under a hash: the bytes that are decoded are those that have it."""
+    try:
+        content = read_picture_file(path)
+    except UnreadablePictureError:
+        raise
+    except PictureError:  # Such as a file that is being overwritten, and is empty so far.
+        content = b""
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise ChangedPictureError("changed since it was captioned")
+    return _as_seen(content, longest_side)
 
 
 def checked_size(path: Path) -> tuple[int, int]:
     """Width and height as seen, after decoding the whole file to be sure that `load_image` can."""
-    return _load(path, longest_side=64)[1]
+    return pixels_of(read_picture_file(path))[:2]
 
 
-def _load(path: Path, longest_side: int | None) -> tuple[Image.Image, tuple[int, int]]:
+def read_picture_file(path: Path) -> bytes:
+    """The file's bytes, unless a glance shows that they cannot be used."""
+    with _faults_as_reasons():
+        status = path.stat()
+        if stat.S_ISFIFO(status.st_mode):  # Opening one would wait for ever.
+            raise PictureError("not a picture")
+        if status.st_size > _MAX_BYTES:
+            raise PictureError(f"too large: limit {_MAX_BYTES // 10**9} GB")
+        with path.open("rb") as file:
+            signature = file.read(_SIGNATURE_BYTES)
+            if not signature:
+                raise PictureError("empty file")
+            kind = unsupported_by_signature(signature)
+            # Most RAW files begin as a TIFF of their thumbnail. A JPEG under such a name is just a JPEG.
+            if not kind and (signature.startswith(_TIFF_STARTS) or not _is_recognised(signature)):
+                kind = unsupported_by_name(path.name)
+            if kind:
+                raise _unsupported(kind)
+            return signature + file.read(status.st_size)
+
+
+def pixels_of(content: bytes) -> Pixels:
+    """Decodes every pixel. The digest is of them as stored, since stripping metadata makes no new picture."""
+    with _opened(content) as source:
+        picture = _eight_bit_pixels(source)
+        digest = hashlib.sha256(str(picture.size).encode())
+        for top in range(0, picture.height, _ROWS_AT_ONCE):
+            rows = picture.crop((0, top, picture.width, min(top + _ROWS_AT_ONCE, picture.height)))
+            digest.update(to_srgb_on_white(rows, None).tobytes())
+        width, height = picture.size[::-1] if _upright_turn(source) in _SIDEWAYS else picture.size
+    return Pixels(width, height, digest.hexdigest())
+
+
+def _as_seen(content: bytes, longest_side: int | None) -> Image.Image:
     if longest_side is not None and longest_side < 1:
         raise ValueError(f"longest_side must be at least 1, not {longest_side}")
-    with _faults_as_reasons(), _open_file(path) as file, _open_picture(file) as source:
+    with _opened(content) as source:
+        picture = _decode(source, _fitted(source.size, longest_side))
+        turn = _upright_turn(source)
+        if turn is not None:
+            picture = picture.transpose(turn)
+    picture.info = {}
+    return picture
+
+
+@contextmanager
+def _opened(content: bytes) -> Iterator[ImageFile.ImageFile]:
+    with _faults_as_reasons():
+        source = _identify(content)
         width, height = source.size
         if width * height > MAX_PIXELS:
             raise PictureError(f"too large: {width}x{height}, {_LIMIT}")
         with _HUGE_TURN if width * height > _HUGE_PIXELS else nullcontext():
-            picture = _decode(source, _fitted(source.size, longest_side))
-            turn = _upright_turn(source)
-            if turn is not None:
-                picture = picture.transpose(turn)
-    picture.info = {}
-    return picture, (height, width) if turn in _SIDEWAYS else (width, height)
+            if source.format in ("JPEG", "MPO") and (repaired := with_end_marker(content)) is not content:
+                source = Image.open(io.BytesIO(repaired), formats=["JPEG"])
+            with source:
+                yield source
 
 
 @contextmanager
@@ -88,29 +164,51 @@ def _faults_as_reasons() -> Iterator[None]:
         raise PictureError(_DAMAGED) from error
 
 
-def _open_file(path: Path) -> BinaryIO:
-    status = path.stat()
-    if stat.S_ISFIFO(status.st_mode):  # Opening one would wait for ever.
+def _unsupported(kind: str) -> PictureError:
+    return PictureError(f"unsupported format: {kind}; export it as JPEG or PNG")
+
+
+def _formats_for(signature: bytes) -> tuple[str, ...]:
+    if signature[4:8] != b"ftyp" or signature[8:11] == b"avi":
+        return _FORMATS
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+    return (*_FORMATS, "HEIF")
+
+
+def _is_recognised(signature: bytes) -> bool:
+    Image.preinit()
+    for name in _formats_for(signature):
+        if name not in Image.OPEN:
+            Image.init()
+        if (recognises := Image.OPEN[name][1]) and recognises(signature):
+            return True
+    return False
+
+
+def _identify(content: bytes) -> ImageFile.ImageFile:
+    signature = content[:_SIGNATURE_BYTES]
+    if not _is_recognised(signature):
         raise PictureError("not a picture")
-    if stat.S_ISREG(status.st_mode) and status.st_size == 0:
-        raise PictureError("empty file")
-    return path.open("rb")
+    if signature.startswith(b"\x89PNG"):
+        content = without_faulty_metadata(content)
+    source = Image.open(io.BytesIO(content), formats=_formats_for(signature))
+    if isinstance(source, TiffImagePlugin.TiffImageFile):
+        _pass_thumbnails(source)
+    return source
 
 
-def _open_picture(file: BinaryIO) -> ImageFile.ImageFile:
-    signature = file.read(16)
-    formats: tuple[str, ...] = _FORMATS
-    if signature[4:8] == b"ftyp" and signature[8:11] != b"avi":
-        import pillow_heif
-
-        pillow_heif.register_heif_opener()
-        formats += ("HEIF",)
-    try:
-        return Image.open(file, formats=formats)
-    except UnidentifiedImageError as error:
-        recognisers = (Image.OPEN[name][1] for name in formats)
-        starts_well = any(recognises and recognises(signature) for recognises in recognisers)
-        raise PictureError(_DAMAGED if starts_well else "not a picture") from error
+def _pass_thumbnails(tiff: TiffImagePlugin.TiffImageFile) -> None:
+    """Go to the first page that is not marked as a smaller copy. A RAW file has none that we can decode."""
+    if ExifTags.Base.DNGVersion in tiff.tag_v2:
+        raise _unsupported(RAW)
+    while tiff.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & 1:
+        if ExifTags.Base.SubIFDs in tiff.tag_v2:
+            raise _unsupported(RAW)
+        if tiff.tell() + 1 == tiff.n_frames:
+            break
+        tiff.seek(tiff.tell() + 1)
 
 
 def _fitted(size: tuple[int, int], longest_side: int | None) -> tuple[int, int]:
@@ -123,13 +221,17 @@ def _fitted(size: tuple[int, int], longest_side: int | None) -> tuple[int, int]:
 def _decode(source: ImageFile.ImageFile, size: tuple[int, int]) -> Image.Image:
     # JPEG can decode at a fraction of its size. HEIF's draft is a stored preview, which proves nothing.
     draft = source.draft(None, size) if source.format in ("JPEG", "MPO") else None
-    scale_transparent_colour(source)
-    source.load()
-    picture = to_eight_bits(source)
+    picture = _eight_bit_pixels(source)
     if picture.size != size:
         box = draft[1] if draft else None
         picture = picture.resize(size, Image.Resampling.LANCZOS, box=box, reducing_gap=3)
     return to_srgb_on_white(picture, source.info.get("icc_profile"))
+
+
+def _eight_bit_pixels(source: ImageFile.ImageFile) -> Image.Image:
+    scale_transparent_colour(source)
+    source.load()
+    return to_eight_bits(source)
 
 
 def _upright_turn(source: Image.Image) -> Image.Transpose | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 import PIL
 from pydantic import TypeAdapter, ValidationError
 
-from wisecrack.data import colours, pictures
+from wisecrack.data import colours, formats, pictures, repairs
 from wisecrack.data.atomic import replacing
 from wisecrack.data.folders import file_stamp, printable
 from wisecrack.errors import PictureError, WisecrackError
@@ -27,6 +27,7 @@ class Probe:
     width: int | None = None
     height: int | None = None
     reason: str | None = None
+    pixels: str | None = None
 
 
 _Memo = dict[str, tuple[str, Probe]]  # A path, to the file's stamp and what it held then.
@@ -51,7 +52,7 @@ def probe_all(paths: Collection[Path], cache: Path, on_progress: Callable[[], ob
     try:
         for path, probe in zip(stamps, pool.map(_probe, stamps), strict=True):
             probes[path] = probe
-            if probe.sha256:  # Without a hash the fault was not in the bytes, and may pass.
+            if probe.sha256:  # Without a hash the fault may pass, or shows at a glance.
                 memos.remember(path, stamps[path], probe)
             on_progress()
     finally:
@@ -63,18 +64,16 @@ def probe_all(paths: Collection[Path], cache: Path, on_progress: Callable[[], ob
 def _probe(path: Path) -> Probe:
     if printable(path) != str(path):  # Later steps get the path from a table, which holds only UTF-8.
         return Probe(reason="its name is not UTF-8: rename it")
-    width = height = reason = None
+    sha256 = None
     try:
-        width, height = pictures.checked_size(path)
+        content = pictures.read_picture_file(path)
+        sha256 = hashlib.sha256(content).hexdigest()
+        width, height, pixels = pictures.pixels_of(content)
+    except pictures.UnreadablePictureError as error:
+        return Probe(reason=str(error))
     except PictureError as error:
-        reason = str(error)
-        if isinstance(error, pictures.UnreadablePictureError) or not path.is_file():
-            return Probe(reason=reason)
-    try:
-        with path.open("rb") as file:
-            return Probe(hashlib.file_digest(file, "sha256").hexdigest(), width, height, reason)
-    except OSError as error:
-        return Probe(reason=f"unreadable: {error.strerror}".lower())
+        return Probe(sha256, reason=str(error))
+    return Probe(sha256, width, height, pixels=pixels)
 
 
 class _Memos:
@@ -82,7 +81,8 @@ class _Memos:
 
     def __init__(self, cache: Path) -> None:
         # Another decoder may judge a file differently.
-        decoder = b"".join(Path(str(module.__file__)).read_bytes() for module in (pictures, colours))
+        modules = (pictures, colours, formats, repairs)
+        decoder = b"".join(Path(str(module.__file__)).read_bytes() for module in modules)
         self._folder = cache / "pictures" / f"{PIL.__version__}-{hashlib.sha256(decoder).hexdigest()[:12]}"
         self._loaded: dict[str, _Memo] = {}
         self._new: defaultdict[str, _Memo] = defaultdict(dict)

@@ -7,8 +7,7 @@ from typing import Any, Literal, Protocol
 
 from PIL import Image
 
-from wisecrack.data.pictures import load_image
-from wisecrack.data.store import file_digest
+from wisecrack.data.pictures import ChangedPictureError, UnreadablePictureError, load_verified
 from wisecrack.errors import WisecrackError
 
 Precision = Literal["auto", "bfloat16", "float16", "float32"]
@@ -24,12 +23,15 @@ class Picture:
 
     def load(self, longest_side: int) -> Image.Image:
         # What a model makes of the picture is stored under this hash, so it must still be true.
-        if not self.path.is_file() or file_digest(self.path) != self.sha256:
+        try:
+            return load_verified(self.path, self.sha256, longest_side)
+        except (ChangedPictureError, UnreadablePictureError) as error:
+            if isinstance(error, UnreadablePictureError) and self.path.is_file():
+                raise WisecrackError(f"{self.path} is {error}") from error
             raise WisecrackError(
                 f"{self.path} is gone or changed during the run; run again "
                 "(for a downloaded data set, delete results/datasets first)"
-            )
-        return load_image(self.path, longest_side)
+            ) from error
 
 
 @dataclass(frozen=True)

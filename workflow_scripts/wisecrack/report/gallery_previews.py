@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from wisecrack.data.pictures import load_image
+from wisecrack.data.pictures import load_verified
 from wisecrack.data.store import Store
 from wisecrack.errors import PictureError
 
@@ -36,12 +36,13 @@ SMALLEST = Grade(160, 40)
 def previews(paths: Mapping[str, str], cache: Path, *, count: int) -> dict[str, str | PictureError]:
     """Map each sha256 in `paths` to a data URL fit for a page of `count` pictures, or to why it has none."""
     grade = next((grade for most, grade in GRADES.items() if count <= most), SMALLEST)
-    store = Store(cache, "previews")
+    # Not "previews", where earlier releases may have put one picture under another's hash.
+    store = Store(cache, "verified_previews")
 
     def preview(sha256: str) -> str | PictureError:
         if not (content := store.read_bytes([sha256, grade], ".avif")):
             try:
-                picture = load_image(Path(paths[sha256]), longest_side=grade.longest_side)
+                picture = load_verified(Path(paths[sha256]), sha256, grade.longest_side)
             except PictureError as error:
                 return error
             encoded = io.BytesIO()

@@ -5,6 +5,7 @@ import logging
 import polars as pl
 
 from wisecrack.data.artifacts import read_artifact
+from wisecrack.data.manifest import without_copies
 from wisecrack.evaluation.ngram_counts import NgramCounts
 from wisecrack.evaluation.self_cider import MAX_CAPTIONS
 from wisecrack.evaluation.table import Contest
@@ -53,7 +54,7 @@ class Comparison:
 def _captioned_by_all(pictures: pl.DataFrame, tables: dict[str, pl.DataFrame], split: str) -> pl.DataFrame:
     """Fewer captions score higher, so all methods are judged on one set. Copies of a picture count once."""
     captioned = {method: table.filter(IS_OK) for method, table in tables.items()}
-    common = pictures.sort("image_id").unique("sha256", keep="first", maintain_order=True)
+    common = without_copies(pictures)
     for table in captioned.values():
         common = common.join(table, "image_id", "semi", maintain_order="left")
     if common.height < 2:

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from wisecrack.data.artifacts import ModelRecord, Provenance, read_artifact, read_provenance, write_artifact
+from wisecrack.data.manifest import with_picture_hashes
 from wisecrack.data.tables import write_csv
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
@@ -94,6 +95,8 @@ class Job:
         return Checkpoint(facts["name"], facts["revision"], facts["path"])
 
     def write(self, table: pl.DataFrame, output: str = "table") -> None:
+        if self.outputs[output].parent.name == "captions":
+            table = with_picture_hashes(table, read_artifact(self.inputs["images"]))
         provenance = Provenance(
             self.step, self.settings, self.models, self.code, version("wisecrack"), seed=self.seed
         )

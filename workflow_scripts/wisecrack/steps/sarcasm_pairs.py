@@ -23,7 +23,7 @@ def run(job: Job, source: PictureSource, table: Tracked | None) -> None:
     for warning in warnings + disputes:
         log.warning(warning)
 
-    is_held_out = pl.col("sha256").is_in(job.read("held_out")["sha256"].drop_nulls().to_list())
+    is_held_out = pl.col("pixels").is_in(job.read("held_out")["pixels"].drop_nulls().to_list())
     job.write(
         images.with_columns(split=pl.when(is_held_out).then(pl.lit("test")).otherwise("split")), "images"
     )

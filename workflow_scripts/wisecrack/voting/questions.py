@@ -8,9 +8,9 @@ from pathlib import Path
 
 import polars as pl
 
-from wisecrack.data.pictures import load_image
-from wisecrack.data.store import digest, file_digest
-from wisecrack.errors import PictureError
+from wisecrack.data.manifest import without_copies
+from wisecrack.data.pictures import load_verified
+from wisecrack.data.store import digest
 from wisecrack.voting.ballots import Ballot
 from wisecrack.voting.tasks import Task
 
@@ -34,21 +34,19 @@ def questions_of(
     """One for each test picture that every method captioned, or for a sample of `pictures` of them."""
     written = {method: _written(table) for method, table in captions.items()}
     questions: dict[str, Question] = {}
-    tested = images.filter(split="test").sort("image_id")
+    tested = without_copies(images.filter(split="test"))
     for image_id, sha256, path in tested.select("image_id", "sha256", "path").iter_rows():
         texts = {method: by_picture.get(image_id, "") for method, by_picture in written.items()}
         ballot = Ballot(task, sha256, tuple(sorted(set(texts.values()))))
         if all(texts.values()) and len(ballot.captions) >= (1 if task == "criteria" else 2):
-            questions.setdefault(sha256, Question(ballot, image_id, Path(path), texts))
+            questions[sha256] = Question(ballot, image_id, Path(path), texts)
     # Each picture draws its own lot, so a larger sample holds the smaller one, and a new picture moves one.
     return [questions[sha256] for sha256 in sorted(questions, key=lambda s: digest([seed, s]))[:pictures]]
 
 
 def preview(path: Path, sha256: str) -> bytes:
     """A JPEG made afresh from the pixels, so it carries no metadata. Its errors hold no path."""
-    picture = load_image(path, LONGEST_SIDE)
-    if file_digest(path) != sha256:
-        raise PictureError("changed since it was captioned")
+    picture = load_verified(path, sha256, LONGEST_SIDE)
     jpeg = io.BytesIO()
     picture.save(jpeg, "JPEG", quality=85)
     return jpeg.getvalue()
