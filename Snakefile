@@ -1,9 +1,11 @@
 from snakemake.utils import min_version
 
 from wisecrack.workflow.engine import Engine
+from wisecrack.workflow.orphans import prevent_orphans
 from wisecrack.workflow.plan import plan_or_exit
 from wisecrack.workflow.recovery import recover
 from wisecrack.workflow.summary import Summary
+from wisecrack.workflow.targets import check_targets
 
 min_version("9.27")
 
@@ -46,6 +48,8 @@ rule all:
         rules.gallery.output,
 
 
+check_targets(workflow)
+prevent_orphans(workflow)
 recover(workflow)
 
 

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from studies import PROJECT, Study
-from wisecrack.cli.workflow import with_packaged_profiles
+from wisecrack.cli.arguments import for_snakemake
 from wisecrack.errors import WisecrackError
 from wisecrack.models.cards import visible_cards
 from wisecrack.models.hosted.server import Server
@@ -136,11 +136,11 @@ def test_the_packaged_profile_is_found_unless_the_user_has_one(tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     ours = ["--profile", str(PROJECT / "profiles/slurm")]
 
-    assert with_packaged_profiles(["--profile", "slurm", "slurm"]) == [*ours, "slurm"]
-    assert with_packaged_profiles(["--profile=profiles/slurm"]) == ours
+    assert for_snakemake(["--profile", "slurm", "slurm"]) == [*ours, "slurm"]
+    assert for_snakemake(["--profile=profiles/slurm"]) == ours
     (tmp_path / "slurm").mkdir()
     (tmp_path / "slurm/config.yaml").write_text("jobs: 1")
-    assert with_packaged_profiles(["--profile", "slurm"]) == ["--profile", "slurm"]
+    assert for_snakemake(["--profile", "slurm"]) == ["--profile", "slurm"]
 
 
 def test_the_linter_finds_nothing(tmp_path):

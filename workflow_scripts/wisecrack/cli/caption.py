@@ -11,7 +11,8 @@ import click
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     help="Where to write captions.parquet, captions.csv and gallery.html. "
-    "[default: ./wisecrack-captions, or ~/wisecrack-captions if that would be among the pictures]",
+    "[default: ./wisecrack-captions, with a number if it holds other pictures' captions, "
+    "and in your home folder if it would be among the pictures]",
 )
 @click.option(
     "--corrections",

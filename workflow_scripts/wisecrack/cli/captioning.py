@@ -6,25 +6,24 @@ from typing import Any
 
 import click
 import yaml
-from filelock import FileLock
 from platformdirs import user_cache_path
 
-from wisecrack.cli.delivery import deliver, output_folder, picture_folder_holding
+from wisecrack.cli.delivery import Delivery, picture_folder_holding
+from wisecrack.cli.work_folder import record_checksum, work_folder
 from wisecrack.cli.workflow import snakemake_command
 from wisecrack.data.artifacts import read_artifact
-from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.ledger import spending
 from wisecrack.report.terminal import plain, print_failures
 from wisecrack.workflow.layers import load_settings
+from wisecrack.workflow.orphans import tied_environment
 from wisecrack.workflow.settings import Settings
 from wisecrack.workflow.study import Study
 from wisecrack.workflow.summary import Summary
 
-PRODUCTS = ("captions.parquet", "captions.csv", "gallery.html")
 FOLDERS = {"humor": "results/captioned", "sarcasm": "results/sarcasm/captioned"}
 OUT_OF_SIGHT = (
-    "--nolock",  # our own lock ends with the process, whereas Snakemake's would outlive a kill
+    "--nolock",  # the work folder has a lock of its own
     "--no-hooks",  # the closing summary is ours to print
     *("--workflow-profile", "none"),  # a profile announces itself
     *("--cores", "all", "--scheduler", "greedy", "--rerun-incomplete", "--quiet", "all"),
@@ -49,19 +48,16 @@ def caption_pictures(paths: list[Path], out: Path | None, style: str, config: di
     fixed["table2"] = load_settings(defaults, config, fixed).captioner
     settings = load_settings(defaults, config, fixed)
     Study(settings)
-    out = output_folder(paths, out)
+    delivery = Delivery(paths, style, out, settings.cache)
     if settings.cache != defaults["cache"] and (folder := picture_folder_holding(settings.cache, paths)):
         raise WisecrackError(f"the cache would be inside the picture folder {folder}; set cache to another")
 
     # Snakemake's own files stay in the cache, so that the output folder holds only what people want.
-    work = Store(settings.cache.absolute(), "runs").path([str(path.absolute()) for path in paths])
-    work.mkdir(parents=True, exist_ok=True)
-    with FileLock(work / "lock"):
+    with work_folder(settings.cache, paths) as work:
         made = _run_workflow(settings, work, FOLDERS[style])
-        for name in PRODUCTS:
-            deliver(made / name, out / name, settings.cache)
+        captions = read_artifact(made / "captions.parquet")
+        out = delivery.hand_over(made)
 
-    captions = read_artifact(out / "captions.parquet")
     done = captions.filter(status="ok")
     for image_id, best, *others in done.select("image_id", r"^caption(_\d)?$").iter_rows():
         click.echo(plain(f"{image_id}: {best}"))
@@ -83,7 +79,9 @@ def _run_workflow(settings: Settings, work: Path, folder: str) -> Path:
     (work / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
     summary = Summary(settings.cache, work / "results")
     command = snakemake_command([f"{folder}/captions.csv", *OUT_OF_SIGHT])
-    finished = subprocess.run(command, cwd=work, check=False)
+    finished = subprocess.run(command, cwd=work, env=tied_environment(), check=False)
+    if finished.returncode >= 0:  # one that was killed may have left its records half written
+        record_checksum(work)
     summary.repeat("WARNING")
     if summary.has_spent():
         dollars = sum(row["cost"] for row in spending(settings.cache))

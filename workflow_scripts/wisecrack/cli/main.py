@@ -11,10 +11,12 @@ from wisecrack.cli.show import show
 from wisecrack.cli.vote import vote
 from wisecrack.cli.workflow import init, run
 from wisecrack.errors import WisecrackError
+from wisecrack.streams import escape_what_cannot_be_printed
 
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        escape_what_cannot_be_printed()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

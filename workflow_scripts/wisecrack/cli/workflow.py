@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -18,36 +17,24 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
 
 
-def with_packaged_profiles(arguments: Sequence[str]) -> list[str]:
-    """`--profile slurm` names ours, unless Snakemake finds one of the user's by that name."""
-    words: list[str] = []
-    for argument in arguments:
-        words += argument.split("=", 1) if argument.startswith("--profile=") else [argument]
-    return [_profile(word) if before == "--profile" else word for before, word in pairwise(["", *words])]
-
-
-def _profile(name: str) -> str:
-    from snakemake.cli import get_profile_dir
-
-    ours = {path.name: path for path in (WORKFLOW / "profiles").iterdir()}
-    return name if get_profile_dir(name) else str(ours.get(name.removeprefix("profiles/"), name))
-
-
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[SNAKEMAKE ARGUMENTS]...")
 def run(arguments: tuple[str, ...]) -> None:
     """Run the workflow in the current folder.
 
     All arguments go to Snakemake. A config.yaml in this folder lies over the defaults. With no
-    target, it makes Table 2 and the gallery. Name targets before --config.
+    target, it makes Table 2 and the gallery.
 
     \b
     wisecrack run --cores 8 results/table2.csv
     wisecrack run results/gallery.html --config images=photos captions=captions.csv
+    wisecrack run --config training.epochs=2
     wisecrack run --profile slurm results/table2.csv
     wisecrack run --dry-run
     """
-    os.execv(sys.executable, snakemake_command(with_packaged_profiles(arguments)))
+    from wisecrack.cli.arguments import for_snakemake
+
+    os.execv(sys.executable, snakemake_command(for_snakemake(arguments)))
 
 
 @click.command()

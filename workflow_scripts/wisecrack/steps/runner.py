@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from wisecrack.data.atomic import sweep_drafts
-from wisecrack.data.liveness import join_the_living
 from wisecrack.errors import WisecrackError
 from wisecrack.models.cards import own_cards
 from wisecrack.progress import job_title
+from wisecrack.workflow.orphans import end_with_snakemake
 
 CARD_LOCKS = Path(".snakemake", "cards")
 
@@ -35,7 +35,6 @@ def run_job(
 ) -> None:
     """`description` is a job from `wisecrack.workflow.stage`."""
     _prepare_process(threads)
-    join_the_living()  # a job can outlive its run, and the next run must then wait for it
     log.setLevel(logging.DEBUG)
     log.propagate = False
     if inputs.keys() & {"checkpoint", "checkpoints"}:
@@ -44,6 +43,7 @@ def run_job(
     job_title.set(re.sub(r"^.*?logs/(shards/[^/]+/)?|\.log$", "", log_file))
 
     try:
+        end_with_snakemake()
         log.addHandler(_Log(log_file))
         with own_cards(gpus, CARD_LOCKS):
             _call_step(json.loads(description), inputs, outputs)

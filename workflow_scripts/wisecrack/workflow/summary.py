@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wisecrack.data.folders import file_stamp
 from wisecrack.models.hosted.ledger import ledger_file
+from wisecrack.streams import escape_what_cannot_be_printed
 
 RESULTS = Path("results")
 # A file's clock is coarser than the process's.
@@ -26,6 +27,7 @@ class Summary:
         from wisecrack.data.artifacts import read_artifact
         from wisecrack.report.terminal import print_costs, print_failures, print_scores, print_verdicts
 
+        escape_what_cannot_be_printed()
         self._record_spending()
         if captions := [
             *self._written("captions/*.parquet"),
