@@ -16,6 +16,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 # Those of tiny_models, which takes seconds to import.
 WORDS = """a the is in on of and dream symbol joke costume party cat dog fish cow moon beach snow hat boat
@@ -49,7 +50,7 @@ class Call:
     digest: str  # of the body
     attempt: int  # how often this body came before
     time: float
-    fault: str | None = None
+    fault: str | tuple | None = None
     usage: dict | None = None  # set if an answer was made
 
     @property
@@ -83,7 +84,8 @@ class LoopbackServer(ThreadingHTTPServer):
     """Every setting is an attribute, and may be changed while the server runs.
 
     vocabulary: token id to text, for a bias. bias: "honour", "drop" or "refuse".
-    faults: gives a Call's fault by name, or None. key: the only one that is accepted, if any.
+    faults: gives a Call's fault by name, or None; or a status and a body to send as they are.
+    key: the only one that is accepted, if any.
     batches_end_as: the status that a batch takes when it is next looked at; "in_progress" holds it.
     says: given a prompt and a seeded Random, the reply, or None for the usual one.
     on_batch: is called once a batch exists, and may name a fault for the answer that says so.
@@ -100,6 +102,7 @@ class LoopbackServer(ThreadingHTTPServer):
         self.batches_end_as, self.on_batch = "completed", lambda: None
         self.says = lambda prompt, luck: None
         self.calls, self.files, self.batches = [], {}, {}
+        self.headers = []  # of every request, whatever its path
         self.in_flight = self.most_in_flight = 0
         self.lock, self.closing = threading.RLock(), threading.Event()
         self._attempts, self._file_numbers = Counter(), itertools.count()
@@ -129,6 +132,8 @@ class LoopbackServer(ThreadingHTTPServer):
 
     def answer(self, call):
         """The status and the body."""
+        if isinstance(call.fault, tuple):
+            return call.fault
         if call.fault in ERRORS:
             return error(call.fault, call.authorization)
         if call.fault in PASSING:
@@ -250,7 +255,8 @@ class Handler(BaseHTTPRequestHandler):
     def route(self):
         server, authorization = self.server, self.headers["Authorization"]
         raw = self.rfile.read(int(self.headers["Content-Length"] or 0))
-        match self.command, *self.path.partition("?")[0].split("/")[2:]:
+        server.headers.append(self.headers)
+        match self.command, *urlsplit(self.path).path.split("/")[2:]:
             case "POST", "chat", "completions":
                 self.chat(server.receive(raw, authorization))
             case _ if server.key and authorization != f"Bearer {server.key}":

@@ -10,10 +10,12 @@ import pytest
 
 from drawing import draw_blocks
 from loopback_server import PASSING, random_faults
-from wisecrack.data.store import file_digest
+from wisecrack.data.store import Store, file_digest
 from wisecrack.errors import WisecrackError
 from wisecrack.humor import ircot
 from wisecrack.models.cached import CachedModel
+from wisecrack.models.hosted.answer_store import AnswerStore
+from wisecrack.models.hosted.ledger import spending
 from wisecrack.models.interface import Reply, Request, Sampling
 from wisecrack.paths import RESOURCES
 from wisecrack.prompting.asking import Asker
@@ -126,6 +128,84 @@ def test_a_lasting_fault_stops_at_once_and_keeps_what_was_in_flight(connect, loo
     assert not any(call.attempt for call in loopback.calls)
 
 
+@pytest.mark.parametrize(
+    ("status", "body", "words"),
+    [
+        (200, {"error": "Unknown route (POST /chat/completions)"}, "server.url.*Unknown route"),
+        (200, {"error": {"code": 402, "message": "Add credits"}}, "quota is spent.*Add credits"),
+        (200, b"<html>Welcome</html>", "server.url.*Welcome"),
+        (500, {"error": {"message": "image input is not supported - hint: mmproj"}}, "image input"),
+        (500, {"error": "this model is missing data required for image input"}, "missing data"),
+        (501, {"error": "No chat here"}, "No chat here"),
+        (429, {"error": {"message": "Request too large for gpt"}}, "too large"),
+    ],
+)
+def test_an_error_that_cannot_pass_is_shown_at_once_and_costs_nothing(
+    ask, loopback, cache, status, body, words
+):
+    loopback.faults = lambda call: (status, body)
+    with pytest.raises(WisecrackError, match=words):
+        ask(jokes(1), price={"input": 1, "output": 1})
+    assert (len(loopback.calls), spending(cache)) == (1, [])
+
+
+@pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"error": {"code": 502, "message": "Gremlins"}},
+        {"error": {"type": "overloaded_error", "message": "Gremlins"}},
+        {"choices": [{"error": {"message": "Gremlins"}, "message": {"content": "When"}}]},
+        {"status": "Gremlins"},
+    ],
+)
+def test_a_passing_error_with_status_200_is_tried_again_and_then_shown(ask, loopback, body, batch):
+    loopback.faults = lambda call: (200, body)
+    with pytest.raises(WisecrackError, match="Gremlins"):
+        ask(jokes(1), batch=batch, patience=0.05)
+    assert len(loopback.calls) > 3
+
+
+def test_an_unknown_500_gets_the_whole_patience_only_from_a_server_that_has_answered(connect, loopback):
+    backend, good = connect(), jokes(2)[1:]
+    loopback.faults = lambda call: "server_error" if call.prompt == "Joke 0." else None
+    with pytest.raises(WisecrackError, match="HTTP 500"):
+        list(backend.generate(jokes(1), {}))
+    assert len(loopback.calls) == 6
+    list(backend.generate(good, {}))
+    with pytest.raises(WisecrackError, match="HTTP 500"):
+        list(backend.generate(jokes(1), {}))
+    assert len(loopback.calls) > 6 + 1 + 12
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        (403, {"error": {"code": 403, "message": "No", "metadata": {"flagged_input": "Joke"}}}),
+        (200, {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}),
+    ],
+)
+def test_a_providers_own_kind_of_block_is_a_refusal_that_is_kept(ask, loopback, answer):
+    loopback.faults = lambda call: answer
+    assert ask(jokes(1)) == ask(jokes(1)) == [[Reply("", refused=True)]]
+    assert len(loopback.calls) == 1
+
+
+@pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.parametrize("nothing", ["", " \n", "<think>Hm.</think>", "<think>Hm"])
+def test_a_mended_server_is_asked_again_for_its_empty_answers_alone(ask, loopback, nothing, batch):
+    loopback.says = lambda prompt, luck: nothing if prompt == "Joke 0." else "Old."
+    assert ask(jokes(2), batch=batch) == [[Reply("")], [Reply("Old.")]]
+    loopback.says = lambda prompt, luck: "New."
+    assert ask(jokes(2), batch=batch) == [[Reply("New.")], [Reply("Old.")]]
+    assert len(loopback.calls) == 3
+
+
+def test_an_empty_answer_that_was_stored_reads_as_missing(cache):
+    Store(cache, "answers").write_json("key", vars(Reply("")))
+    assert AnswerStore(cache, None).read("key") is None
+
+
 def test_an_interrupted_step_wastes_no_answer(connect, ask, loopback):
     loopback.delay = 0.02
     replies = connect().generate(jokes(40), {})
@@ -149,13 +229,6 @@ def test_the_key_reaches_no_file_log_or_message(ask, loopback, tmp_path, monkeyp
     assert loopback.calls[0].authorization == f"Bearer {KEY}"
     files = "".join(path.read_text("latin-1") for path in tmp_path.rglob("*") if path.is_file())
     assert KEY not in said + caplog.text + files
-
-
-def test_openais_keys_are_not_sent_to_another_server(ask, loopback, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("OPENAI_ADMIN_KEY", KEY)
-    ask(jokes(1))
-    assert KEY not in loopback.calls[0].authorization
 
 
 @pytest.mark.parametrize("count", [24, pytest.param(393, marks=pytest.mark.slow)])

@@ -1,13 +1,16 @@
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import polars as pl
 import pytest
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.estimate import Usage
-from wisecrack.models.hosted.ledger import Hold, Ledger, spending
+from wisecrack.models.hosted.ledger import Hold, Ledger, ledger_file, spending
 from wisecrack.models.interface import Request, Sampling
+from wisecrack.workflow.summary import Summary
 
 PRICE = {"input": 100, "output": 400}
 JOKES = [Request(None, (f"Joke {number}.",), Sampling(20), seed=1) for number in range(60)]
@@ -115,3 +118,42 @@ def test_a_model_that_counts_more_than_the_worst_case_still_keeps_under_the_cap(
     with pytest.raises(WisecrackError, match="spending_cap"):
         ask(requests, price=PRICE, cap=24, concurrency=2)
     assert 20 < spending(cache)[0]["cost"] <= 24
+
+
+def test_thinking_that_is_only_in_the_total_is_paid_for(ask, loopback, cache):
+    usage = {"prompt_tokens": 5, "completion_tokens": 2, "total_tokens": 50}
+    loopback.faults = lambda call: (200, {"choices": [{"message": {"content": "Moo."}}], "usage": usage})
+    ask(JOKES[:1], price=PRICE)
+    assert spending(cache)[0]["output_tokens"] == 45
+
+
+def test_a_folder_reports_its_own_spending_and_the_cap_counts_everybodys(cache, tmp_path):
+    mine, theirs = tmp_path / "mine", tmp_path / "theirs"
+    summary = Summary(cache, mine / "results")
+    Ledger(cache, 5, theirs).settle(hold("theirs", 3), Usage(1, 0, 0, 3))
+    assert not summary.has_spent()
+    Ledger(cache, 5, mine).settle(hold("mine", 1), Usage(1, 0, 0, 1))
+    summary.print_failure()
+    assert pl.read_csv(mine / "results/cost.csv").select("requests", "cost").rows() == [(1, 1)]
+    with pytest.raises(WisecrackError, match=r"\$4.0000 is spent"):
+        Ledger(cache, 5, mine).reserve(hold("more", 2))
+
+
+def test_a_batch_is_charged_to_the_folder_that_sent_it(cache, tmp_path):
+    batch = hold("batch", 4, is_batch=True)
+    Ledger(cache, 5, tmp_path / "sender").reserve(batch)
+    Ledger(cache, 5, tmp_path / "collector").settle(batch, Usage(1, 0, 0, 1))
+    assert spending(cache, tmp_path / "sender")[0]["cost"] == 1
+    assert spending(cache, tmp_path / "collector") == []
+
+
+def test_a_folder_that_holds_its_cache_keeps_its_history_when_it_moves(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    Ledger(old / "cache", 5, old).settle(hold("call", 1), Usage(1, 0, 0, 1))
+    without_folder = json.loads(ledger_file(old / "cache").read_text())
+    del without_folder["folder"]
+    with ledger_file(old / "cache").open("a") as journal:
+        journal.write("\n" + json.dumps(without_folder))
+    old.rename(new)
+    assert spending(new / "cache", new)[0]["cost"] == 2
+    assert spending(new / "cache", tmp_path / "other") == []

@@ -84,8 +84,8 @@ def _run_workflow(settings: Settings, work: Path, folder: str) -> Path:
         record_checksum(work)
     summary.repeat("WARNING")
     if summary.has_spent():
-        dollars = sum(row["cost"] for row in spending(settings.cache))
-        click.echo(f"Hosted models have cost ${dollars:.4f} so far.", err=True)
+        dollars = sum(row["cost"] for row in spending(settings.cache, work))
+        click.echo(f"Hosted models have cost ${dollars:.4f} for these pictures so far.", err=True)
     if finished.returncode:
         raise WisecrackError(next(iter(summary.logged("ERROR")), f"the workflow stopped; see {work}"))
     return work / folder

@@ -13,6 +13,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_aft
 
 from wisecrack.data.store import digest, file_digest
 from wisecrack.datasets.settings import Sources
+from wisecrack.proxies import ProxyRouter
 from wisecrack.validation import first_fault
 
 FIRST_PAUSE = 1.0
@@ -54,7 +55,9 @@ class Downloader:
         self._sources = sources
         # Ranges count bytes as sent, so a compressed reply could not be resumed.
         headers = {"Accept-Encoding": "identity", "User-Agent": "wisecrack"}
-        self._client = httpx2.Client(headers=headers, timeout=sources.timeout, follow_redirects=True)
+        self._client = httpx2.Client(
+            headers=headers, timeout=sources.timeout, follow_redirects=True, transport=ProxyRouter()
+        )
 
     def close(self) -> None:
         self._client.close()

@@ -1,6 +1,7 @@
 """Finds a model's files, on the hub or on this machine, and pins down which version they are."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -87,16 +88,28 @@ def _local(path: Path, files: tuple[str, ...], cache: Path) -> Checkpoint:
 
 
 def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkpoint:
+    from httpx2 import InvalidURL, TransportError
     from huggingface_hub import snapshot_download, try_to_load_from_cache
     from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    unreachable = (ImportError, ValueError, InvalidURL, TransportError)
+
+    def snapshot(**options: Any) -> str:
+        try:
+            return str(snapshot_download(name, **options))
+        except unreachable:
+            # The hub's client turns to its cache when the network is down, but not when a proxy is at fault.
+            with suppress(OSError):
+                return str(snapshot_download(name, local_files_only=True, **options))
+            raise
 
     try:
         if try_to_load_from_cache(name, files[0], revision=revision):
             disable_progress_bars()
-        path = snapshot_download(name, revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"])
+        path = snapshot(revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"])
         if files == MODEL_FILES and not any(Path(path).glob("*.safetensors")):
-            snapshot_download(name, revision=Path(path).name, allow_patterns=PICKLED_WEIGHTS)
-    except (OSError, ValueError) as error:
+            snapshot(revision=Path(path).name, allow_patterns=PICKLED_WEIGHTS)
+    except (OSError, *unreachable) as error:
         raise WisecrackError(
             f"{name} is not a folder, and could not be downloaded: {cause_of(error)}"
         ) from None

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from wisecrack.models.interface import Reply
+from wisecrack.models.thinking import without_thinking
+from wisecrack.models.wrappers import LINE_FIELDS, unwrapped
 from wisecrack.prompting.flaws import is_echo, is_loop, is_refusal, stops_short, words
 from wisecrack.prompting.replies import (
     capitalised,
@@ -23,6 +25,7 @@ from wisecrack.prompting.replies import (
 TRIES_ON_A_RETRY = 3
 ROUNDS_TO_COMPLETE = 4  # after these, some lines will do in place of all
 CUT_OFF = "was cut off"
+_CHOICE_FIELDS = ("number", "choice", "best", "selection", "selected", "index", *LINE_FIELDS)
 
 
 @dataclass
@@ -56,7 +59,7 @@ class Statement(Form):
         return [] if self.answers else [self.question]
 
     def take(self, replies: Sequence[Reply]) -> None:
-        (reply,) = replies
+        (reply,) = map(_answer_of, replies)
         if self.trim and reply.cut_off and (finished := whole_sentences(reply.text)):
             reply = replace(reply, text=finished, cut_off=False)
         text = prose(reply.text)
@@ -75,7 +78,7 @@ class Reasoned(Form):
         return [] if self.answers else [self.question]
 
     def take(self, replies: Sequence[Reply]) -> None:
-        (reply,) = replies
+        (reply,) = map(_answer_of, replies)
         parts = reasoning_and_caption(reply.text)
         self.fault = _fault_of_reply(reply) or (
             _fault_of_text(parts["caption"]) if parts else "labels no caption"
@@ -96,7 +99,7 @@ class Lines(Form):
         return [self.prompts[index] for index in self._wanted()]
 
     def take(self, replies: Sequence[Reply]) -> None:
-        for index, reply in zip(self._wanted(), replies, strict=True):
+        for index, reply in zip(self._wanted(), map(_answer_of, replies), strict=True):
             text = capitalised(first_line(reply.text))
             if fault := _fault_of_reply(reply) or _fault_of_text(text) or self._staleness(text, index):
                 self.fault = fault
@@ -135,7 +138,7 @@ class Listing(Form):
         return [] if len(self.answers) == self.count else [self.question]
 
     def take(self, replies: Sequence[Reply]) -> None:
-        (reply,) = replies
+        (reply,) = map(_answer_of, replies)
         items = [] if reply.refused else list_items(reply.text)[: -1 if reply.cut_off else None]
         firsts: dict[tuple[str, ...], tuple[int, str]] = {}
         for place, item in enumerate(items):
@@ -159,16 +162,20 @@ class Choice(Form):
         return [] if self.answers else [self.question]
 
     def take(self, replies: Sequence[Reply]) -> None:
-        (reply,) = replies
-        named = [
-            int(number) - 1 for number in re.findall(r"^\W*(\d{1,4})(?:\W*$|\**[.):\n\uff0e])", reply.text)
-        ]
+        (reply,) = map(_answer_of, replies)
+        text = unwrapped(reply.text, _CHOICE_FIELDS)
+        named = [int(number) - 1 for number in re.findall(r"^\W*(\d{1,4})(?:\W*$|\**[.):\n\uff0e])", text)]
         self.fault = "" if named and not reply.refused else _fault_of_reply(reply)
-        named = named or [index for index, option in enumerate(self.options) if option in reply.text]
-        named = named or [int(number) - 1 for number in set(re.findall(r"\d{1,4}", reply.text))]
+        named = named or [index for index, option in enumerate(self.options) if option in text]
+        named = named or [int(number) - 1 for number in set(re.findall(r"\d{1,4}", text))]
         if not self.fault and len(named) == 1 and 0 <= named[0] < len(self.options):
             self.answers = {named[0]: self.options[named[0]]}
         self.fault = self.fault or "names no single candidate"
+
+
+def _answer_of(reply: Reply) -> Reply:
+    """Without its thinking, in which a model may weigh a refusal or another answer."""
+    return replace(reply, text=without_thinking(reply.text))
 
 
 def _fault_of_reply(reply: Reply) -> str:

@@ -1,10 +1,9 @@
 """Reads what a model wrote, however it was dressed up."""
 
-import json
 import re
-from contextlib import suppress
 
-_FENCE = re.compile(r"```(?:\w*\n)?")
+from wisecrack.models.wrappers import ANSWER_FIELDS, labelled, unwrapped, wrapped_items
+
 # In the order of their strength: bullets under a numbered item are remarks on it.
 _MARKERS = [
     re.compile(
@@ -37,21 +36,21 @@ _CONCLUSION = re.compile(
 
 def prose(text: str) -> str:
     """The whole of what a reply says, as one line."""
-    return _bare(" ".join(_unmarked(line) for line in _content_lines(text)))
+    return _bare(" ".join(_unmarked(line) for line in _content_lines(_unwrapped_prose(text))))
 
 
 def first_line(text: str) -> str:
     """The one line that was asked for, without the alternatives or the explanation that may follow."""
-    return next((_bare(_unmarked(line)) for line in _content_lines(text)), "")
+    return next((_bare(_unmarked(line)) for line in _content_lines(unwrapped(text))), "")
 
 
 def list_items(text: str) -> list[str]:
     """The items of a list, which may be marked in any way, be JSON, or be plain lines."""
-    text = _FENCE.sub("\n", text)
-    with suppress(ValueError, RecursionError):
-        match json.loads(text):
-            case [*items] if all(isinstance(item, str) for item in items):
-                return [_bare(item) for item in items]
+    if items := wrapped_items(text):
+        # One field may hold the whole list as text.
+        is_nested = len(items) == 1 and "\n" in items[0].strip()
+        return list_items(items[0]) if is_nested else [_bare(_unmarked(item)) for item in items]
+    text = unwrapped(text)
     lines = [line for line in text.splitlines() if line.strip()]
     marker = next((marker for marker in _MARKERS if any(map(marker.match, lines))), None)
     if marker is None:
@@ -70,16 +69,18 @@ def list_items(text: str) -> list[str]:
 
 def reasoning_and_caption(text: str) -> dict[str, str]:
     """What comes before the last label such as "Caption:", and the line after it. Empty with no label."""
+    text = labelled(text)
     labels = list(_CONCLUSION.finditer(text))
     if not labels:
         return {}
     reasoning, rest = text[: labels[-1].start()], text[labels[-1].end() :]
-    return {"reasoning": " ".join(reasoning.replace("**", "").split()), "caption": first_line(rest)}
+    reasoning = " ".join(reasoning.replace("**", "").split()).removeprefix("reasoning: ")
+    return {"reasoning": reasoning, "caption": first_line(rest)}
 
 
 def whole_sentences(text: str) -> str:
     """What a reply that was cut off had finished saying."""
-    finished = _SENTENCES.match(text)
+    finished = _SENTENCES.match(_unwrapped_prose(text))
     return finished[0] if finished else ""
 
 
@@ -88,9 +89,13 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
+def _unwrapped_prose(text: str) -> str:
+    return unwrapped(text, ("description", *ANSWER_FIELDS), every_field=True)
+
+
 def _content_lines(text: str) -> list[str]:
-    """Without code fences, headings, a preamble, or an offer to go on."""
-    lines = [line for line in _FENCE.sub("\n", text).splitlines() if line.strip()]
+    """Without headings, a preamble, or an offer to go on."""
+    lines = [line for line in text.splitlines() if line.strip()]
     kept = [line for line in lines if not (_TITLE.match(line) or _CHATTER.match(line))]
     # A line that stands alone is the answer, even in bold, unless it only announces one.
     return kept or [line for line in lines[-1:] if not line.rstrip("* ").endswith(":")]
@@ -102,7 +107,7 @@ def _unmarked(line: str) -> str:
 
 def _bare(text: str) -> str:
     """One line, without emphasis, a label, or quotation marks around the whole."""
-    text = _LABEL.sub("", " ".join(re.sub(r"\*\*|^\s*#+ ", "", text).split()))
+    text = _LABEL.sub("", " ".join(re.sub(r"\*\*|^\s*(?:#+|>) ", "", unwrapped(text)).split()))
     text = _EMPHASISED.sub(r"\2", text)
     if quoted := _QUOTED.match(text):
         text = quoted["inside"].strip().removesuffix(",")

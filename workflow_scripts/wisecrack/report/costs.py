@@ -20,6 +20,6 @@ def write_costs(rows: Sequence[Mapping[str, Any]], path: Path) -> None:
     write_csv(pl.DataFrame(rows, SCHEMA).with_columns(pl.col("cost").round(8)), path)
 
 
-def write_spending(cache: Path, path: Path) -> None:
-    """All that the runs which share this cache have spent."""
-    write_costs(spending(cache), path)
+def write_spending(cache: Path, path: Path, folder: Path = Path()) -> None:
+    """What the runs in one working folder have spent, whoever else shares their cache."""
+    write_costs(spending(cache, folder), path)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from wisecrack.models.interface import Reply
+from wisecrack.models.wrappers import labelled
 from wisecrack.prompting.flaws import is_refusal
 from wisecrack.prompting.forms import CUT_OFF, Form
 from wisecrack.prompting.replies import prose
@@ -41,8 +42,9 @@ class Verdict(Form):
         (reply,) = replies
         text, caption = (unicodedata.normalize("NFKC", part) for part in (reply.text, self.caption))
         # A caption must not rate itself by being quoted.
-        if _STATED.search(caption) or is_refusal(caption):
+        if _STATED.search(caption) or is_refusal(caption) or labelled(caption) != caption:
             text = text.replace(caption, "…")
+        text = labelled(text)
         self.refused = reply.refused or is_refusal(text)
         self.fault = CUT_OFF if reply.cut_off else ""
         if not (self.refused or reply.cut_off):

@@ -5,8 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from wisecrack.data.folders import file_stamp
-from wisecrack.models.hosted.ledger import ledger_file
+from wisecrack.models.hosted.ledger import has_spent_since, ledger_length
 from wisecrack.streams import escape_what_cannot_be_printed
 
 RESULTS = Path("results")
@@ -20,7 +19,7 @@ class Summary:
     def __init__(self, cache: Path, results: Path = RESULTS) -> None:
         self._cache = cache
         self._results = results
-        self._ledger_before = file_stamp(ledger_file(cache))
+        self._ledger_before = ledger_length(cache)
         self._started = time.time() - CLOCK_SLACK
 
     def print_success(self) -> None:
@@ -48,7 +47,7 @@ class Summary:
         self.repeat("ERROR")
 
     def has_spent(self) -> bool:
-        return file_stamp(ledger_file(self._cache)) != self._ledger_before
+        return has_spent_since(self._ledger_before, self._cache, self._results.parent)
 
     def logged(self, level: str) -> list[str]:
         logs = (path.read_text(encoding="utf-8").splitlines() for path in self._written("logs/**/*.log"))
@@ -60,7 +59,7 @@ class Summary:
         if self.has_spent():
             from wisecrack.report.costs import write_spending
 
-            write_spending(self._cache, self._results / "cost.csv")
+            write_spending(self._cache, self._results / "cost.csv", self._results.parent)
 
     def repeat(self, level: str) -> None:
         for message in self.logged(level):

@@ -1,6 +1,7 @@
 """Each call's answer, kept from the moment that it arrives.
 
 The reply cache keeps whole requests. This keeps their parts, so that a stop between them wastes none.
+An empty answer is not kept: it tells of a fault of the server, which may be mended by the next run.
 """
 
 from dataclasses import replace
@@ -9,6 +10,7 @@ from pathlib import Path
 from wisecrack.data.store import Store
 from wisecrack.models.cached import is_reply
 from wisecrack.models.interface import Reply
+from wisecrack.models.thinking import is_empty
 
 # A shorter key is a placeholder such as "none", which a reply may hold as a word.
 SHORTEST_SECRET = 12
@@ -21,10 +23,11 @@ class AnswerStore:
 
     def read(self, key: str) -> Reply | None:
         fields = self._store.read_json(key, is_reply)
-        return Reply(**fields) if fields else None
+        return None if not fields or is_empty(answer := Reply(**fields)) else answer
 
     def write(self, key: str, answer: Reply) -> Reply:
         if self._secret:
             answer = replace(answer, text=answer.text.replace(self._secret, "[key]"))
-        self._store.write_json(key, vars(answer))
+        if not is_empty(answer):
+            self._store.write_json(key, vars(answer))
         return answer

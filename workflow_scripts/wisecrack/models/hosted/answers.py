@@ -1,21 +1,26 @@
 """Reads a server's answer, and gives it the form that a local model's reply has."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field, NonNegativeInt
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.estimate import Usage, priced
-from wisecrack.models.hosted.faults import LostAnswerError
+from wisecrack.models.hosted.faults import LostAnswerError, fault_of, quoted
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Reply, Request
+from wisecrack.models.thinking import is_empty, without_thinking
+from wisecrack.models.wrappers import unwrapped
 
 REFUSED = Reply("", refused=True)
 
 _QUOTES = '"“”'
 _NUMBER = re.compile(r"^\d{1,3}[.)]\s+")
+_LABEL = re.compile(r"\A[\s*]*(?:caption|description|answer)\**:\**", re.IGNORECASE)
 # Headings, and lines that end with a colon, with more to come after them.
 _PREAMBLE = re.compile(r"\A(?:\s*+(?:#+ .*|.*:[ *\r]*)\n\s*+(?=\S))+")
 # Cut at its first full stop, this would no longer read as a refusal.
@@ -25,6 +30,7 @@ _APOLOGY = re.compile(r"\s*(?:I.m |I am )?sorry[.!]\s+I(?: can.?t| cannot| won.t
 class Tokens(BaseModel):
     prompt_tokens: NonNegativeInt
     completion_tokens: NonNegativeInt
+    total_tokens: int | None = None
     reasoning_tokens: int | None = Field(
         default=None, validation_alias=AliasPath("completion_tokens_details", "reasoning_tokens")
     )
@@ -41,13 +47,14 @@ class _Message(BaseModel):
 class Completion(BaseModel):
     """The part of a chat completion that we use. Unlike the SDK's type, this one checks what it is given."""
 
-    message: _Message = Field(validation_alias=AliasPath("choices", 0, "message"))
+    choice: dict[str, Any] = Field(validation_alias=AliasPath("choices", 0))
+    message: _Message = Field(default=_Message(), validation_alias=AliasPath("choices", 0, "message"))
     finish_reason: str | None = Field(default=None, validation_alias=AliasPath("choices", 0, "finish_reason"))
     usage: Tokens | None = None
 
     @property
     def answer(self) -> Reply:
-        if self.message.refusal or self.finish_reason == "content_filter":
+        if self.message.refusal or (self.finish_reason or "").startswith("content_filter"):
             return REFUSED
         return Reply(self.message.content or "", cut_off=self.finish_reason == "length")
 
@@ -63,12 +70,31 @@ class _Listed(BaseModel):
 
 def usage_in(completion: Completion, server: Server) -> Usage | None:
     tokens = completion.usage
-    return priced(server, tokens.prompt_tokens, tokens.completion_tokens) if tokens else None
+    if tokens is None:
+        return None
+    # Gemini counts its thinking in the total alone.
+    written = max(tokens.completion_tokens, (tokens.total_tokens or 0) - tokens.prompt_tokens)
+    return priced(server, tokens.prompt_tokens, written)
 
 
-def answer_in(completion: Completion, server: Server) -> Reply:
-    if completion.finish_reason in ("abort", "error"):
-        raise LostAnswerError(f"the server broke off its answer: {completion.finish_reason}")
+def completion_in(body: Any, key: str | None) -> Completion:
+    """Reads a body that came with status 200, which some servers also give to their errors."""
+    with suppress(ValidationError):
+        completion = Completion.model_validate(body)
+        if completion.finish_reason or completion.choice.keys() & {"message", "error"}:
+            return completion
+    if isinstance(body, dict) and any(map(body.get, ("error", "detail", "message"))):
+        raise fault_of(200, body, {}, key)
+    if isinstance(body, str) and body.lstrip().startswith("<"):
+        raise WisecrackError(f"a web page came in place of an answer; check server.url ({quoted(body, key)})")
+    raise LostAnswerError(f"the answer was malformed ({quoted(body, key)})")
+
+
+def answer_in(completion: Completion, server: Server, key: str | None) -> Reply:
+    error = completion.choice.get("error")
+    if error or completion.finish_reason in ("abort", "error"):
+        said = error.get("message", error) if isinstance(error, dict) else error or completion.finish_reason
+        raise LostAnswerError(f"the server broke off its answer: {quoted(said, key)}")
     # Asking again would pay for the same empty reply, for every picture.
     if completion.is_all_reasoning and not server.reasoning_tokens:
         raise WisecrackError(
@@ -81,10 +107,14 @@ def answer_in(completion: Completion, server: Server) -> Reply:
 def reply_to(request: Request, answer: Reply) -> Reply:
     if answer.refused:
         return answer
+    if is_empty(answer):
+        return replace(answer, text="")
     if request.items:
-        return replace(answer, text=_as_numbered_list(answer.text))
-    # A local model starts on the answer itself. A preamble would take the opening, or meet the stop.
-    said = _PREAMBLE.sub("", answer.text) if request.opening or request.sampling.stop else answer.text
+        return replace(answer, text=_as_numbered_list(without_thinking(answer.text)))
+    if not (request.opening or request.sampling.stop):
+        return answer
+    # A local model starts on the answer itself. Anything before it would take the opening, or meet the stop.
+    said = _PREAMBLE.sub("", unwrapped(answer.text))
     text = _after_opening(said, request.opening)
     end = _end_of_first_stop(text, request.sampling.stop)
     if end is None:
@@ -109,10 +139,10 @@ def _after_opening(text: str, opening: str) -> str:
         return text
     ends_in_word = opening[-1].isalnum()
     spelt = "".join(f"[{_QUOTES}]" if letter in _QUOTES else re.escape(letter) for letter in opening)
-    pattern = r"(?:[^\n:]*:)??[\s*]*" + spelt + (r"\b" if ends_in_word else "") + r"\**"
+    pattern = r"\s*(?:[^\n:]*:)??[\s*]*" + spelt + (r"\b" if ends_in_word else "") + r"\**"
     if begun := re.match(pattern, text, re.IGNORECASE):
         return text[begun.end() :]
-    return " " * ends_in_word + text.lstrip()
+    return " " * ends_in_word + _LABEL.sub("", text).lstrip()
 
 
 def _end_of_first_stop(text: str, stops: tuple[str, ...]) -> int | None:

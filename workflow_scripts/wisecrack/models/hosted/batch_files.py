@@ -5,12 +5,13 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import IO, Any, Final
 
-from pydantic import AliasPath, BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field
 
-from wisecrack.models.hosted.answers import REFUSED, Completion, answer_in, usage_in
+from wisecrack.errors import WisecrackError
+from wisecrack.models.hosted.answers import REFUSED, answer_in, completion_in, usage_in
 from wisecrack.models.hosted.calls import Call, Composer
 from wisecrack.models.hosted.estimate import Usage
-from wisecrack.models.hosted.faults import BlockedError, PassingError, fault_of, quoted
+from wisecrack.models.hosted.faults import BlockedError, LostAnswerError, PassingError, fault_of, quoted
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Reply
 
@@ -45,24 +46,18 @@ class OutputLine(BaseModel):
     def usage(self, server: Server, worst: Usage) -> Usage:
         if self.status != 200:
             return Usage()
-        completion = self._completion()
-        return (completion and usage_in(completion, server)) or worst
+        try:
+            return usage_in(completion_in(self.body, None), server) or worst
+        except WisecrackError as fault:
+            return worst if isinstance(fault, LostAnswerError) else Usage()
 
     def answer(self, server: Server, key: str | None) -> Reply:
         """Raises the fault that the same call would have met outside a batch."""
         if self.status is None:
             raise PassingError(quoted(self.error, key))  # the batch ended before this call's turn
-        if self.status != 200:
-            fault = fault_of(self.status, self.body, {}, key)
-            if isinstance(fault, BlockedError):
-                return REFUSED
-            raise fault
-        if completion := self._completion():
-            return answer_in(completion, server)
-        raise PassingError("the answer was malformed")
-
-    def _completion(self) -> Completion | None:
         try:
-            return Completion.model_validate(self.body)
-        except ValidationError:
-            return None
+            if self.status != 200:
+                raise fault_of(self.status, self.body, {}, key)
+            return answer_in(completion_in(self.body, key), server, key)
+        except BlockedError:
+            return REFUSED

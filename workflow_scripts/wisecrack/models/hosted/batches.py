@@ -26,6 +26,7 @@ from wisecrack.models.hosted.parallel import unanswered_error
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.hosted.tickets import Ticket, Tickets
 from wisecrack.models.interface import Reply
+from wisecrack.models.thinking import is_empty
 
 ROUNDS = 4  # of batches, each for the calls that met a passing fault in the one before
 _ENDED = {"completed", "failed", "expired", "cancelled"}
@@ -46,15 +47,16 @@ class Batches:
         missing = {call.key: call for call in calls}
         faults: list[WisecrackError] = []
         for _ in range(ROUNDS):
+            empty: dict[str, Reply] = {}
             with self.tickets.lock:
                 faults += self._submit_new(composer, missing)
                 ours = [(ticket, batch) for ticket, batch in self._running() if missing.keys() & ticket.calls]
             for ticket, batch in ours:
                 ended = self._wait_for(batch)
                 with self.tickets.lock:
-                    faults += self._collect(ticket, ended, missing)
+                    faults += self._collect(ticket, ended, missing, empty)
             for key in list(missing):
-                if answer := self.answers.read(key):
+                if answer := self.answers.read(key) or empty.get(key):
                     yield missing.pop(key), answer
             if not missing:
                 return
@@ -75,7 +77,7 @@ class Batches:
             if batch.status in _ENDED or wanted.keys() & ticket.calls:
                 ended = self._wait_for(batch)
                 with self.tickets.lock:
-                    self._collect(ticket, ended, wanted)
+                    self._collect(ticket, ended, wanted, {})
             else:
                 log.warning("batch %s is still running, and will be billed unless you cancel it", batch.id)
 
@@ -84,7 +86,7 @@ class Batches:
         submitted: set[str] = set()
         for ticket, batch in self._running():
             if batch.status in _ENDED and not missing.keys() & ticket.calls:
-                self._collect(ticket, batch, missing)  # an abandoned run's, whose money would stay held
+                self._collect(ticket, batch, missing, {})  # an abandoned run's, whose money would stay held
             else:
                 submitted.update(ticket.calls)
         # Another job may have collected some since this one looked.
@@ -141,8 +143,10 @@ class Batches:
             batch = self.connection.patiently(partial(self.connection.client.batches.retrieve, batch.id))
         return batch
 
-    def _collect(self, ticket: Ticket, batch: Batch, wanted: dict[str, Call]) -> list[WisecrackError]:
-        """Store the answers, enter their cost, and return the faults of the other calls."""
+    def _collect(
+        self, ticket: Ticket, batch: Batch, wanted: dict[str, Call], empty: dict[str, Reply]
+    ) -> list[WisecrackError]:
+        """Store the answers, or put them in `empty`; enter their cost; return the other calls' faults."""
         if not self.tickets.is_open(ticket):
             return []
         faults: list[WisecrackError] = []
@@ -155,7 +159,9 @@ class Batches:
             for line in self.connection.patiently(partial(self._download, file_id)):
                 used += line.usage(self.server, ticket.calls[line.custom_id])
                 try:
-                    self.answers.write(line.custom_id, line.answer(self.server, self.connection.key))
+                    answer = self.answers.write(line.custom_id, line.answer(self.server, self.connection.key))
+                    if is_empty(answer):
+                        empty[line.custom_id] = answer
                 except WisecrackError as fault:
                     call = wanted.get(line.custom_id)
                     faults.append(call.named_in(fault) if call else fault)

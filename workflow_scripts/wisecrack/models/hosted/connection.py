@@ -3,8 +3,8 @@
 import json
 import logging
 import queue
-import random
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -12,12 +12,21 @@ from typing import TypeVar
 import httpx2
 import openai
 from pydantic import ValidationError
+from tenacity import Retrying, retry_if_exception_type, wait_exponential, wait_random_exponential
 
 from wisecrack.errors import WisecrackError
-from wisecrack.models.hosted.answers import Completion
+from wisecrack.models.hosted.answers import Completion, completion_in
 from wisecrack.models.hosted.dialects import Fields
-from wisecrack.models.hosted.faults import LostAnswerError, PassingError, UnreachableError, fault_of, quoted
+from wisecrack.models.hosted.faults import (
+    InternalServerError,
+    LostAnswerError,
+    PassingError,
+    UnreachableError,
+    fault_of,
+    quoted,
+)
 from wisecrack.models.hosted.server import Server
+from wisecrack.proxies import ProxyRouter
 
 T = TypeVar("T")
 
@@ -26,8 +35,22 @@ CONNECT_SECONDS = 5.0
 FIRST_WAIT, LONGEST_WAIT = 1 / 600, 1 / 10
 MOST_LOST_ANSWERS = 8  # each may have been billed
 TRIES_AT_FIRST_CONTACT = 2
+MOST_ERRORS_BEFORE_AN_ANSWER = 6
 
 log = logging.getLogger(__name__)
+
+
+class _ThirdPartyClient(openai.OpenAI):
+    """Sends nothing from OPENAI_ORG_ID, OPENAI_PROJECT_ID or OPENAI_CUSTOM_HEADERS."""
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        return {
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": self.user_agent,
+            "Authorization": f"Bearer {self.api_key}",
+        }
 
 
 class Connection:
@@ -35,7 +58,7 @@ class Connection:
         self._server = server
         self.key = server.read_key()
         self.stopping = threading.Event()  # ends every wait
-        self._was_reached = False
+        self._was_reached = self._has_answered = False
         self._tls = httpx2.create_ssl_context()  # slow to make, so shared
         self.client = self._new_client()
         # A client for each call in flight: one that pools them all looks through the pool at every call.
@@ -50,44 +73,68 @@ class Connection:
             if self.stopping.is_set():
                 raise PassingError("the step was stopped")
             with self._sorted_faults():
-                return Completion.model_validate_json(
-                    client.post("/chat/completions", body=body, cast_to=bytes)
-                )
+                content = client.post("/chat/completions", body=body, cast_to=bytes)
         finally:
             self._idle.put(client)
+        try:
+            answer = json.loads(content)
+        except ValueError:
+            answer = content.decode(errors="replace")
+        completion = completion_in(answer, self.key)
+        self._has_answered = True
+        return completion
 
     def patiently(self, attempt: Callable[[], T]) -> T:
         """Try until it succeeds, meets a fault that will not pass, or has used up the patience."""
         patience = self._server.patience
-        pause, waited, tries, lost = FIRST_WAIT * patience, 0.0, 0, 0
-        while True:
+        first, longest = FIRST_WAIT * patience, LONGEST_WAIT * patience
+        backoff = wait_random_exponential(first / 2, longest / 2) + wait_exponential(first / 2, longest / 2)
+        faults: list[PassingError] = []
+
+        def once() -> T:
             try:
                 with self._sorted_faults():
                     return attempt()
             except PassingError as fault:
-                tries += 1
-                lost += isinstance(fault, LostAnswerError)
-                is_absent = isinstance(fault, UnreachableError) and not self._was_reached
-                if is_absent and tries >= TRIES_AT_FIRST_CONTACT:
-                    raise WisecrackError(f"{fault}; is the server running, and server.url right?") from None
-                wait = max(pause * random.uniform(0.5, 1), fault.retry_after)
-                waited += wait
-                if waited > patience or lost >= MOST_LOST_ANSWERS:
-                    raise
-                log.debug("%s; trying again in %.1f s", fault, wait)
-                if self.stopping.wait(wait):
-                    raise
-            pause = min(2 * pause, LONGEST_WAIT * patience)
+                faults.append(fault)
+                raise
+
+        def sleep(seconds: float) -> None:
+            log.debug("%s; trying again in %.1f s", faults[-1], seconds)
+            if self.stopping.wait(seconds):
+                raise faults[-1]
+
+        retrying = Retrying(
+            retry=retry_if_exception_type(PassingError),
+            wait=lambda state: max(backoff(state), faults[-1].retry_after),
+            stop=lambda state: state.idle_for + state.upcoming_sleep > patience or self._is_hopeless(faults),
+            sleep=sleep,
+            reraise=True,
+        )
+        try:
+            return retrying(once)
+        except UnreachableError as fault:
+            if self._was_reached:
+                raise
+            raise WisecrackError(f"{fault}; is the server running, and server.url right?") from None
+
+    def _is_hopeless(self, faults: list[PassingError]) -> bool:
+        counts = Counter(map(type, faults))
+        return (
+            counts[LostAnswerError] >= MOST_LOST_ANSWERS
+            or (not self._was_reached and counts[UnreachableError] >= TRIES_AT_FIRST_CONTACT)
+            or (not self._has_answered and counts[InternalServerError] >= MOST_ERRORS_BEFORE_AN_ANSWER)
+        )
 
     def _new_client(self) -> openai.OpenAI:
         timeout = self._server.timeout
-        return openai.OpenAI(
+        return (openai.OpenAI if self._server.is_run_by_openai else _ThirdPartyClient)(
             base_url=self._server.url,
             api_key=self.key or "none",  # without one, the SDK would send OPENAI_API_KEY to any server
             max_retries=0,
             timeout=httpx2.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
             # A redirect would take the pictures to a server that the user did not name.
-            http_client=openai.DefaultHttpxClient(verify=self._tls, follow_redirects=False),
+            http_client=httpx2.Client(transport=ProxyRouter(self._tls), follow_redirects=False),
         )
 
     @contextmanager
@@ -99,8 +146,10 @@ class Connection:
             self._was_reached = True
             raise fault_of(error.status_code, error.body, error.response.headers, self.key) from None
         except openai.APIConnectionError as error:
+            if isinstance(error.__cause__, WisecrackError):
+                raise error.__cause__ from None
             cause = quoted(str(error.__cause__ or error), self.key)
-            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
                 raise UnreachableError(f"cannot connect to {self._server.url} ({cause})") from None
             if isinstance(error, openai.APITimeoutError):
                 cause = f"server.timeout is {self._server.timeout:g} s"

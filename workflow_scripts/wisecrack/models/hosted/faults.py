@@ -2,6 +2,7 @@
 
 import email.utils
 import json
+import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,6 +20,13 @@ _BLOCKED = {
     "moderation_blocked",
 }
 _NO_MONEY = ("insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "billing_not_active")
+# Servers give these the status of a passing fault, but the same request will meet them again.
+_PERMANENT = re.compile(
+    r"not support|n.t support|unsupported|not implemented|mmproj|not (?:a )?multimodal"
+    r"|missing data required for image|requires more system memory|request too large"
+    r"|exceeds the (?:available |maximum )?context|failed to (?:load|decode) image",
+    re.IGNORECASE,
+)
 
 
 class PassingError(WisecrackError):
@@ -27,6 +35,10 @@ class PassingError(WisecrackError):
     def __init__(self, message: str, retry_after: float = 0.0) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class InternalServerError(PassingError):
+    """HTTP 500, which a server of one's own also gives for a request that it will never take."""
 
 
 class UnreachableError(PassingError):
@@ -51,14 +63,23 @@ def fault_of(status: int, body: Any, headers: Mapping[str, str], key: str | None
     fields = error if isinstance(error, dict) else {"message": error}
     labels = [str(fields.get(name)) for name in ("code", "type")]
     said = f"HTTP {status}: {quoted(fields.get('message') or fields.get('detail') or error, key)}"
+    if status == 200 and labels[0].isdecimal():  # OpenRouter puts the real status there
+        status = int(labels[0])
     if status == 401:  # Its text often holds a part of the key.
         return WisecrackError("the server refused the key (HTTP 401); check it, and server.key_variable")
     if status == 402 or any(label.endswith(_NO_MONEY) for label in labels):
         return WisecrackError(f"the account's quota is spent ({said})")
-    if _BLOCKED.intersection(labels):
+    if _BLOCKED.intersection(labels) or (status == 403 and "flagged_input" in str(fields.get("metadata"))):
         return BlockedError(said)
-    if status in (408, 409, 429) or status >= 500:
-        return PassingError(said, _retry_after(headers))
+    is_busy = status == 200 and re.search(
+        "rate.limit|overloaded|server_error|try again", f"{labels} {said}", re.IGNORECASE
+    )
+    if (is_busy or status in (408, 409, 429) or status >= 500) and not (
+        status == 501 or _PERMANENT.search(said)
+    ):
+        return (InternalServerError if status == 500 else PassingError)(said, _retry_after(headers))
+    if status == 200:
+        return WisecrackError(f"the server answered with an error; check source and server.url ({said})")
     if status == 404:
         return WisecrackError(f"no such model or address; check source and server.url ({said})")
     parameter = quoted(fields.get("param") or "the request", key)

@@ -3,9 +3,11 @@
 A call reserves its worst case before it is sent, and settles for what it used. Each process reads only
 the lines that are new to it. The journal is locked before each read and closed after each write,
 which is what a network file system needs to show one machine's lines to the next.
+Each line names its working folder: the cap counts them all, and a folder reports only its own.
 """
 
 import json
+import os
 import threading
 import time
 import uuid
@@ -41,18 +43,21 @@ def ledger_file(cache: Path) -> Path:
 
 
 class Ledger:
-    def __init__(self, cache: Path, cap: float) -> None:
+    def __init__(self, cache: Path, cap: float, folder: Path = Path()) -> None:
         self._cap = cap
         self._file = ledger_file(cache)
-        self._folder = self._file.parent
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self._folder = _folder_name(cache, folder)
+        self._holds_cache = not Path(self._folder).is_absolute()
+        self._file.parent.mkdir(parents=True, exist_ok=True)
         self._thread_turn = threading.Lock()
         self._bytes_read = 0
         self._name = uuid.uuid4().hex
         # Held from the first reservation on. The system frees it when the process dies, on any machine.
         self._sign_of_life = self._sign_of(self._name)
         self._open: dict[str, tuple[Hold, str]] = {}  # each with the name of the ledger that made it
+        self._payers: dict[str, str | None] = {}  # the working folder of each open hold
         self._settled_batches: set[str] = set()
+        self._spent = 0.0
         self._totals: dict[tuple[str, str], Usage] = defaultdict(Usage)
 
     def reserve(self, hold: Hold) -> None:
@@ -61,7 +66,7 @@ class Ledger:
             with self._journal() as journal:
                 if not self._sign_of_life.is_locked:
                     self._sign_of_life.acquire()
-                if self._spent() + self._held() + hold.worst.cost <= self._cap:
+                if self._spent + self._held() + hold.worst.cost <= self._cap:
                     self._append(journal, "reserve", hold, hold.worst)
                     return
                 self._settle_for_the_dead(journal)
@@ -75,23 +80,20 @@ class Ledger:
                 self._append(journal, "settle", hold, used)
 
     def totals(self) -> dict[tuple[str, str], Usage]:
-        """By step and model."""
+        """What this working folder has spent, by step and model."""
         with self._journal() as journal:
             self._settle_for_the_dead(journal)
             return {account: used for account, used in self._totals.items() if used.requests}
-
-    def _spent(self) -> float:
-        return sum(used.cost for used in self._totals.values())
 
     def _held(self) -> float:
         return sum(hold.worst.cost for hold, _ in self._open.values())
 
     def _check_cap(self, wanted: Hold) -> None:
         in_batches = sum(hold.worst.cost for hold, _ in self._open.values() if hold.is_batch)
-        if self._spent() + in_batches + wanted.worst.cost > self._cap:
+        if self._spent + in_batches + wanted.worst.cost > self._cap:
             held = f", ${in_batches:.4f} is held for batches" if in_batches else ""
             raise WisecrackError(
-                f"spending_cap of ${self._cap:g} reached: ${self._spent():.4f} is spent{held}, and "
+                f"spending_cap of ${self._cap:g} reached: ${self._spent:.4f} is spent{held}, and "
                 f"the next request may cost ${wanted.worst.cost:.4f}; raise the cap and run again to carry on"
             )
 
@@ -110,7 +112,7 @@ class Ledger:
         return True
 
     def _sign_of(self, owner: str) -> BaseFileLock:
-        return FileLock(self._folder / "jobs" / owner, thread_local=False)
+        return FileLock(self._file.parent / "jobs" / owner, thread_local=False)
 
     @contextmanager
     def _journal(self) -> Iterator[BinaryIO]:
@@ -124,7 +126,11 @@ class Ledger:
             yield journal
 
     def _append(self, journal: BinaryIO, action: str, hold: Hold, usage: Usage) -> None:
-        entry = {"action": action, "owner": self._name} | vars(hold) | {"usage": vars(usage)}
+        # The folder that sent a call pays for it, whichever settles it.
+        folder = self._payers.get(hold.name, self._folder)
+        entry = (
+            {"action": action, "owner": self._name, "folder": folder} | vars(hold) | {"usage": vars(usage)}
+        )
         del entry["worst"]
         # The line break comes first, so that a line that was cut short cannot spoil this one.
         self._bytes_read += journal.write(b"\n" + json.dumps(entry).encode())
@@ -132,16 +138,42 @@ class Ledger:
 
     def _enter(self, entry: dict[str, Any]) -> None:
         name, step, model, usage = entry["name"], entry["step"], entry["model"], Usage(**entry["usage"])
+        folder = entry.get("folder")
         if entry["action"] == "reserve":
+            self._payers[name] = folder
             self._open[name] = Hold(name, step, model, usage, entry["is_batch"]), entry["owner"]
             return
         self._open.pop(name, None)
-        self._totals[step, model] += usage
+        self._payers.pop(name, None)
+        self._spent += usage.cost
+        # The lines of earlier releases name no folder.
+        if folder == self._folder or (folder is None and self._holds_cache):
+            self._totals[step, model] += usage
         if entry["is_batch"]:
             self._settled_batches.add(name)
 
 
-def spending(cache: Path) -> list[dict[str, Any]]:
-    """A row for each step and model: `requests`, `input_tokens`, `output_tokens` and `cost`."""
-    totals = Ledger(cache, cap=0).totals()
+def _folder_name(cache: Path, folder: Path) -> str:
+    """A folder that holds its cache is named from there, so that it can be moved."""
+    cache, folder = cache.resolve(), folder.resolve()
+    return os.path.relpath(folder, cache) if cache.is_relative_to(folder) else str(folder)
+
+
+def ledger_length(cache: Path) -> int:
+    return ledger_file(cache).stat().st_size if ledger_file(cache).exists() else 0
+
+
+def has_spent_since(length: int, cache: Path, folder: Path = Path()) -> bool:
+    """Whether a working folder has made calls since `ledger_length` gave this."""
+    if ledger_length(cache) <= length:
+        return False
+    mark = f'"folder": {json.dumps(_folder_name(cache, folder))}'.encode()
+    with ledger_file(cache).open("rb") as journal:
+        journal.seek(length)
+        return any(mark in line for line in journal)
+
+
+def spending(cache: Path, folder: Path = Path()) -> list[dict[str, Any]]:
+    """What one working folder has spent: a row for each step and model, with the fields of `Usage`."""
+    totals = Ledger(cache, 0, folder).totals()
     return [{"step": step, "model": model} | vars(totals[step, model]) for step, model in sorted(totals)]

@@ -21,7 +21,9 @@ class Meter:
 
     def ask(self, body: Fields, worst: Usage) -> Reply:
         try:
-            return self._connection.patiently(lambda: answer_in(self._send(body, worst), self._server))
+            return self._connection.patiently(
+                lambda: answer_in(self._send(body, worst), self._server, self._connection.key)
+            )
         except BlockedError:
             return REFUSED
 

@@ -76,6 +76,10 @@ class Server(BaseModel):
         return self.price is not None or (self.kind == "openai" and not _is_private(self._host))
 
     @property
+    def is_run_by_openai(self) -> bool:
+        return f".{self._host}".endswith(".api.openai.com")
+
+    @property
     def identity(self) -> dict[str, Any]:
         """The settings that can change a reply."""
         shaping = {"kind", "longest_side", "reasoning_effort", "reasoning_tokens", "extra_body"}
