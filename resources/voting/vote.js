@@ -60,13 +60,13 @@ async function showMenu() {
   show("menu");
 }
 
-function taskButton(offered) {
+function taskButton(listed) {
   const button = copyOf("task");
-  const [done, all] = [countAnswered(offered), offered.answered.length];
-  button.querySelector("strong").textContent = offered.title;
+  const [done, all] = [countAnswered(listed), listed.answered.length];
+  button.querySelector("strong").textContent = listed.title;
   button.querySelector("small").textContent = done === all ? `All ${all} done. Thank you!` : `${done} of ${all} done`;
   button.onclick = action(() => {
-    task = offered;
+    task = listed;
     return showQuestion(Math.max(0, task.answered.indexOf(false)));
   });
   return button;

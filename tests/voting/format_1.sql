@@ -1,4 +1,4 @@
--- A box as the first format stores it. Every release must read this file unchanged.
+-- A store as the first format stores it. Every release must read this file unchanged.
 CREATE TABLE votes (
     number INTEGER PRIMARY KEY,
     time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')),

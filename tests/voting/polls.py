@@ -9,11 +9,10 @@ import polars as pl
 import yaml
 
 from drawing import draw_blocks
-from wisecrack.data.manifest import with_picture_hashes
 from wisecrack.data.store import file_digest
 from wisecrack.steps import table3, table4
 from wisecrack.steps.job import Job
-from wisecrack.voting.offer import find_offer
+from wisecrack.voting.available import available_tasks
 from wisecrack.voting.settings import Voting
 from wisecrack.voting.tables import criteria_columns
 from wisecrack.voting.tasks import CRITERIA
@@ -65,7 +64,8 @@ class Poll:
         statuses = ["ok" if text else "failed" for text in texts]
         self.file(method).parent.mkdir(parents=True, exist_ok=True)
         table = pl.DataFrame({"image_id": self.images["image_id"], "caption": texts, "status": statuses})
-        with_picture_hashes(table, self.images).write_parquet(self.file(method))
+        inputs = {"images": str(self.file(method).parents[1] / "images.parquet")}
+        Job("captions", {}, "code", self.root, inputs, {"table": self.file(method)}).write(table)
 
     def replace_picture(self, number):
         """As a run leaves things that has listed the pictures again, and remade no captions."""
@@ -77,7 +77,7 @@ class Poll:
 
     def questions(self, pictures=None, seed=0):
         voting = Voting(folder=self.folder, pictures=pictures, best_of=BEST, against_reference=PAIR[1])
-        return find_offer(self.results, voting, SARCASM, seed).questions
+        return available_tasks(self.results, voting, SARCASM, seed).questions
 
     def table(self, number, pictures=None):
         """Table 3 or 4 as its step writes it, by method."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 import httpx2
 import pytest
 
-from wisecrack.voting.box import Box
+from wisecrack.voting.vote_store import VoteStore
 
 pytestmark = pytest.mark.slow
 
@@ -39,28 +39,30 @@ def test_twenty_raters_and_a_kill_lose_no_acknowledged_vote(poll):
             assert all(under_way.acquire(timeout=120) for _ in raters)
         for finished in raters:
             finished.result()
-        assert acknowledged <= {(vote.answer.reason, vote.chosen) for vote in Box(poll.folder).votes("best")}
+        assert acknowledged <= {
+            (vote.answer.reason, vote.chosen) for vote in VoteStore(poll.folder).votes("best")
+        }
 
     assert poll.table(3)["simple"].items() >= {"n_raters": 20, "n_votes": 60}.items()
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux to limit another process")
 def test_a_disk_that_takes_no_more_gives_an_error_and_then_recovers(poll):
-    box = Box(poll.folder)
+    store = VoteStore(poll.folder)
     with poll.served() as server, rater(server) as client:
         address = f"api/best/0/{client.get('api/best/0').json()['ballot']}"
         answer = {"choice": 1, "reason": "x" * 1000}
         limits = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
-        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (box.path.stat().st_size + 10_000, limits[1]))
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (store.path.stat().st_size + 10_000, limits[1]))
         replies = [client.post(address, json=answer) for _ in range(20)]
         stored = sum(reply.is_success for reply in replies)
-        assert 0 < stored == len(box.votes("best"))
+        assert 0 < stored == len(store.votes("best"))
         assert replies[-1].status_code == 503
         assert "sqlite" not in replies[-1].text
 
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, limits)
         client.post(address, json=answer).raise_for_status()
-    assert len(box.votes("best")) == stored + 1
+    assert len(store.votes("best")) == stored + 1
     assert "Error: votes/votes.sqlite" in server.output
 
 

@@ -10,18 +10,18 @@ from starlette.testclient import TestClient
 from voting.polls import BEST, WORDS, caption, scores
 from wisecrack.data.store import file_digest
 from wisecrack.errors import WisecrackError
-from wisecrack.voting.box import Box
 from wisecrack.voting.guard import kept_secret
 from wisecrack.voting.questions import preview
 from wisecrack.voting.server import FILES, build_app
+from wisecrack.voting.vote_store import VoteStore
 
 RATER = {"Rater": "abcdefghijkm"}
 
 
 def visit(poll, seed=0, secret=None):
-    box = Box(poll.folder)
-    box.create()
-    app = build_app(poll.questions(), box, seed, secret)
+    store = VoteStore(poll.folder)
+    store.create()
+    app = build_app(poll.questions(), store, seed, secret)
     return TestClient(app, base_url="http://localhost:8765", headers=RATER)
 
 
@@ -88,7 +88,7 @@ def test_another_page_can_neither_vote_nor_read(poll, headers):
     client = visit(poll)
     assert client.get("/api/best/0", headers=headers).is_client_error
     assert client.post(address(client), json={"choice": 1}, headers=headers).is_client_error
-    assert Box(poll.folder).votes("best") == []
+    assert VoteStore(poll.folder).votes("best") == []
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1:80", "localhost", "[::1]:8765"])
@@ -134,7 +134,7 @@ def test_a_bad_answer_is_refused_and_not_stored(poll):
         for answer in answers:
             reply = client.post(address(client, task), content=json.dumps(answer))
             assert (reply.is_client_error, list(reply.json())) == (True, ["error"]), answer
-        assert Box(poll.folder).votes(task) == []
+        assert VoteStore(poll.folder).votes(task) == []
     assert client.post(address(client), json={"choice": 6, "reason": "😀" * 1000}).is_success
     assert client.get("/api/best/3").is_client_error
     assert client.get("/api/other/0").is_client_error

@@ -9,19 +9,19 @@ from pydantic import ValidationError
 from voting.polls import BEST, Poll, caption, scores
 from wisecrack.errors import WisecrackError
 from wisecrack.voting.ballots import Answer, Ballot, Vote
-from wisecrack.voting.box import Box
 from wisecrack.voting.questions import questions_of
 from wisecrack.voting.settings import Voting
 from wisecrack.voting.stamp import stamp
 from wisecrack.voting.tables import reasons_table
+from wisecrack.voting.vote_store import VoteStore
 
 
 def cast(poll, task, rater, picture, answer_to):
     (question,) = (one for one in poll.questions()[task] if one.image_id == f"holiday{picture}.png")
     ballot = question.ballot.shuffled(0, rater)
-    box = Box(poll.folder)
-    box.create()
-    box.add(Vote(rater, ballot, answer_to(ballot.captions)))
+    store = VoteStore(poll.folder)
+    store.create()
+    store.add(Vote(rater, ballot, answer_to(ballot.captions)))
 
 
 def choose(poll, rater, picture, method, reason=""):
@@ -127,31 +127,31 @@ def test_the_stamp_changes_with_the_votes_alone(poll):
         choose(poll, "ann", 0, method)
         stamps.append(stamp(poll.folder))
     poll.table(3)
-    Box(poll.folder).create()
+    VoteStore(poll.folder).create()
     assert len(set(stamps)) == 3
     assert stamp(poll.folder) == stamps[-1]
 
 
 def test_format_1_opens_and_a_later_one_is_refused(tmp_path):
-    box = Box(tmp_path)
-    with closing(sqlite3.connect(box.path)) as database:
+    store = VoteStore(tmp_path)
+    with closing(sqlite3.connect(store.path)) as database:
         database.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
         pair = Ballot("pair", "ab12", ("Moo", "猫"))
-        assert box.votes("pair") == [Vote("crowd-W1", pair, Answer(choice=2, reason="a cat"))]
-        assert box.votes("criteria")[0].scores == {"Lovely": scores(4.3, 5, 0, 1, 2)}
-        assert box.exported() == {"q1": pair}
+        assert store.votes("pair") == [Vote("crowd-W1", pair, Answer(choice=2, reason="a cat"))]
+        assert store.votes("criteria")[0].scores == {"Lovely": scores(4.3, 5, 0, 1, 2)}
+        assert store.exported() == {"q1": pair}
         database.execute("PRAGMA user_version = 2")
-    for use in (box.create, box.exported):
+    for use in (store.create, store.exported):
         with pytest.raises(WisecrackError, match="upgrade"):
             use()
 
 
-def test_a_damaged_box_is_named_and_left_alone(tmp_path):
-    box = Box(tmp_path)
-    box.path.write_text("something else entirely")
+def test_a_damaged_store_is_named_and_left_alone(tmp_path):
+    store = VoteStore(tmp_path)
+    store.path.write_text("something else entirely")
     with pytest.raises(WisecrackError, match=r"votes\.sqlite: file is not a database"):
-        box.create()
-    assert box.path.read_text() == "something else entirely"
+        store.create()
+    assert store.path.read_text() == "something else entirely"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from wisecrack.voting.offer import Offer
+    from wisecrack.voting.available import AvailableTasks
     from wisecrack.workflow.settings import Settings
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -41,11 +41,11 @@ def vote(context: click.Context, config: Path | None, host: str, port: int, secr
 @click.pass_obj
 def export(settings: "Settings", folder: Path, mturk: bool) -> None:
     """Write the tasks as CSV files with their pictures, for a crowd."""
-    from wisecrack.voting.box import Box
     from wisecrack.voting.crowd_files import export_tasks
+    from wisecrack.voting.vote_store import VoteStore
 
-    questions, box = _offer(settings).questions, Box(settings.voting.folder)
-    files = export_tasks(questions, box, settings.seed, folder, mturk)
+    questions, store = _available(settings).questions, VoteStore(settings.voting.folder)
+    files = export_tasks(questions, store, settings.seed, folder, mturk)
     click.echo(f"Wrote {', '.join(map(str, files))}, with pictures/ and instructions.txt")
 
 
@@ -55,10 +55,10 @@ def export(settings: "Settings", folder: Path, mturk: bool) -> None:
 @click.pass_obj
 def import_(settings: "Settings", file: Path, mturk: bool) -> None:
     """Add a crowd's answers to the votes. A second time changes nothing."""
-    from wisecrack.voting.box import Box
     from wisecrack.voting.crowd_files import import_answers
+    from wisecrack.voting.vote_store import VoteStore
 
-    added, known, skipped = import_answers(file, Box(settings.voting.folder), mturk)
+    added, known, skipped = import_answers(file, VoteStore(settings.voting.folder), mturk)
     click.echo(f"{added} added, {known} already stored, {skipped} skipped as empty, rejected or repeated")
 
 
@@ -71,7 +71,7 @@ def reasons(settings: "Settings", out: Path | None) -> None:
     from wisecrack.report.terminal import print_records
     from wisecrack.voting.tables import reasons_table
 
-    table = reasons_table(settings.voting.folder, _offer(settings).questions)
+    table = reasons_table(settings.voting.folder, _available(settings).questions)
     if out:
         write_csv(table, out)
     else:
@@ -79,22 +79,22 @@ def reasons(settings: "Settings", out: Path | None) -> None:
     click.echo(f"{table.height} reason(s)")
 
 
-def _offer(settings: "Settings") -> "Offer":
-    from wisecrack.voting.offer import find_offer
+def _available(settings: "Settings") -> "AvailableTasks":
+    from wisecrack.voting.available import available_tasks
 
-    offer = find_offer(Path("results"), settings.voting, settings.sarcasm.table1, settings.seed)
-    for task, cause in offer.missing.items():
+    available = available_tasks(Path("results"), settings.voting, settings.sarcasm.table1, settings.seed)
+    for task, cause in available.missing.items():
         click.echo(f"The task {task} is left out: {cause}", err=True)
-    return offer
+    return available
 
 
 def _serve(settings: "Settings", host: str, port: int, always_secret: bool) -> None:
-    from wisecrack.voting.box import Box
     from wisecrack.voting.guard import is_loopback, kept_secret
     from wisecrack.voting.server import build_app, listen, serve
+    from wisecrack.voting.vote_store import VoteStore
 
-    questions, box = _offer(settings).questions, Box(settings.voting.folder)
-    box.create()
+    questions, store = _available(settings).questions, VoteStore(settings.voting.folder)
+    store.create()
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         secret_file = settings.voting.folder / "secret"
@@ -105,5 +105,5 @@ def _serve(settings: "Settings", host: str, port: int, always_secret: bool) -> N
             # Output that goes anywhere but to a terminal may be a log.
             link += f"#{secret}" if sys.stdout.isatty() else f"#SECRET, with SECRET from {secret_file}"
         counts = ", ".join(f"{task} ({len(asked)} pictures)" for task, asked in questions.items())
-        click.echo(f"Serving {counts}. Votes go to {box.path}; Ctrl-C stops.\nOpen {link}")
-        serve(build_app(questions, box, settings.seed, secret), listener)
+        click.echo(f"Serving {counts}. Votes go to {store.path}; Ctrl-C stops.\nOpen {link}")
+        serve(build_app(questions, store, settings.seed, secret), listener)

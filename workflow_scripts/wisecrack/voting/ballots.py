@@ -16,7 +16,7 @@ Score = Annotated[float, Field(ge=0, le=TOP_SCORE)]
 
 
 class Subject(NamedTuple):
-    """What a rater has one say on. A choice depends on every caption offered; a rating only on its own."""
+    """What a rater has one say on. A choice depends on every caption shown; a rating only on its own."""
 
     picture: str
     captions: frozenset[str]

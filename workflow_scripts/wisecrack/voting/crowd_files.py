@@ -11,9 +11,9 @@ import polars as pl
 from wisecrack.data.tables import read_table, write_csv
 from wisecrack.errors import PictureError, WisecrackError
 from wisecrack.voting.ballots import Answer, Ballot, Vote
-from wisecrack.voting.box import Box
 from wisecrack.voting.questions import Question, preview
 from wisecrack.voting.tasks import CRITERIA, LONGEST_REASON, NOTICE, TOP_SCORE, WORDING, Task
+from wisecrack.voting.vote_store import VoteStore
 
 _MTURK_COLUMNS = {"question": "input.question", "rater": "workerid", "status": "assignmentstatus"}
 
@@ -25,28 +25,28 @@ class Imported(NamedTuple):
 
 
 def export_tasks(
-    questions: Mapping[Task, Sequence[Question]], box: Box, seed: int, out: Path, mturk: bool
+    questions: Mapping[Task, Sequence[Question]], store: VoteStore, seed: int, out: Path, mturk: bool
 ) -> list[Path]:
     """Write TASK.csv for each task, the pictures, and what to tell the raters."""
     files = {task: out / f"{task}.csv" for task in questions}
     for file in files.values():
         if file.exists():
             raise WisecrackError(f"{file} exists, and may hold answers; export to another folder")
-    box.create()
+    store.create()
     (out / "pictures").mkdir(parents=True, exist_ok=True)
     ballots = {task: [_with_picture(one, seed, out) for one in asked] for task, asked in questions.items()}
     for task, file in files.items():
-        box.note_exported(ballots[task])
+        store.note_exported(ballots[task])
         write_csv(_sheet(ballots[task], mturk), file)
     (out / "instructions.txt").write_text(_instructions(list(questions)), encoding="utf-8")
     return list(files.values())
 
 
-def import_answers(path: Path, box: Box, mturk: bool) -> Imported:
-    """A fault in any row leaves the box as it was."""
-    ballots = box.exported()
+def import_answers(path: Path, store: VoteStore, mturk: bool) -> Imported:
+    """A fault in any row leaves the store as it was."""
+    ballots = store.exported()
     if not ballots:
-        raise WisecrackError(f"no task was exported from {box.path}; begin with `wisecrack vote export`")
+        raise WisecrackError(f"no task was exported from {store.path}; begin with `wisecrack vote export`")
     most = max(len(ballot.captions) for ballot in ballots.values())
     answers = ["choice", *_score_columns(most), "reason"]
     names = ["question", "rater", "status", *answers]
@@ -65,7 +65,7 @@ def import_answers(path: Path, box: Box, mturk: bool) -> Imported:
         raise WisecrackError(
             f"{path} holds no answers, which go in the columns choice or overall_1 and so on"
         )
-    added = box.add_unseen(votes.values())
+    added = store.add_unseen(votes.values())
     return Imported(added, len(votes) - added, table.height - len(votes))
 
 

@@ -22,10 +22,10 @@ from wisecrack.paths import RESOURCES
 from wisecrack.validation import first_fault
 from wisecrack.voting import tasks
 from wisecrack.voting.ballots import Answer
-from wisecrack.voting.booth import Booth, StaleBallotError
-from wisecrack.voting.box import Box, BoxError
 from wisecrack.voting.guard import Guard, refusal
 from wisecrack.voting.questions import Question
+from wisecrack.voting.rater_session import RaterSession, StaleBallotError
+from wisecrack.voting.vote_store import VoteStore, VoteStoreError
 
 log = logging.getLogger(__name__)
 
@@ -35,27 +35,27 @@ _CODE = re.compile(r"[a-z0-9]{12}")
 
 
 def build_app(
-    questions: Mapping[tasks.Task, Sequence[Question]], box: Box, seed: int, secret: str | None
+    questions: Mapping[tasks.Task, Sequence[Question]], store: VoteStore, seed: int, secret: str | None
 ) -> Starlette:
     template = jinja2.Template((PARTS / "page.html.j2").read_text(encoding="utf-8"), autoescape=True)
     page = template.render(tasks=tasks)
 
-    def booth(request: Request) -> Booth:
+    def session(request: Request) -> RaterSession:
         # Another site's page cannot add a header without leave, which is never given.
         code = request.headers.get("rater", "")
         if not _CODE.fullmatch(code):
             raise WisecrackError("a rater's code has 12 letters and digits")
-        return Booth(questions, box, seed, code)
+        return RaterSession(questions, store, seed, code)
 
     def list_tasks(request: Request) -> Response:
-        return JSONResponse(booth(request).tasks())
+        return JSONResponse(session(request).tasks())
 
     def show(request: Request) -> Response:
-        return JSONResponse(booth(request).question(**request.path_params))
+        return JSONResponse(session(request).question(**request.path_params))
 
     async def cast(request: Request) -> Response:
         answer = Answer.model_validate_json(await request.body())
-        await run_in_threadpool(booth(request).cast, **request.path_params, answer=answer)
+        await run_in_threadpool(session(request).cast, **request.path_params, answer=answer)
         return JSONResponse({"stored": True})
 
     return Starlette(
@@ -89,7 +89,7 @@ def _file_route(path: Path) -> Route:
 
 
 def _explain(_: Request, error: Exception) -> Response:
-    if isinstance(error, BoxError):
+    if isinstance(error, VoteStoreError):
         log.error("Error: %s", error)
         return refusal(503, "the study cannot use its storage; please tell whoever runs it")
     return refusal(409 if isinstance(error, StaleBallotError) else 422, first_fault(error))

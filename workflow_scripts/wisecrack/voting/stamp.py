@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from wisecrack.data.store import file_digest
-from wisecrack.voting.box import Box
+from wisecrack.voting.vote_store import VoteStore
 
 
 def stamp(folder: Path) -> str | None:
-    path = Box(folder).path
+    path = VoteStore(folder).path
     return file_digest(path) if path.is_file() else None

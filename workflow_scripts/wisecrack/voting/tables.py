@@ -10,10 +10,10 @@ import polars.selectors as cs
 
 from wisecrack.errors import WisecrackError
 from wisecrack.voting.ballots import Subject, Vote, standing
-from wisecrack.voting.box import Box
 from wisecrack.voting.questions import Question, questions_of
 from wisecrack.voting.statistics import interval_alpha, mean_and_error, nominal_alpha
 from wisecrack.voting.tasks import CRITERIA, WORDING, Task
+from wisecrack.voting.vote_store import VoteStore
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ def reasons_table(folder: Path, questions: Mapping[Task, Sequence[Question]]) ->
 
 
 def _reasons(task: Task, folder: Path, questions: Sequence[Question]) -> Iterator[tuple[str | None, ...]]:
-    latest = standing(Box(folder).votes(task))
+    latest = standing(VoteStore(folder).votes(task))
     for question in questions:
         for vote in (vote for subject in question.ballot.subjects for vote in latest.get(subject, [])):
             if vote.answer.reason:
@@ -115,7 +115,7 @@ def _current_votes(
     task: Task, folder: Path, questions: Sequence[Question]
 ) -> tuple[dict[Subject, list[Vote]], int]:
     """The standing votes on these questions, and the number of the others."""
-    latest = standing(Box(folder).votes(task))
+    latest = standing(VoteStore(folder).votes(task))
     asked = (subject for question in questions for subject in question.ballot.subjects)
     counted = {subject: latest.pop(subject) for subject in asked if subject in latest}
     if uncounted := sum(map(len, latest.values())):

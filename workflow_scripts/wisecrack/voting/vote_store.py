@@ -1,4 +1,4 @@
-"""The ballot box: one SQLite file, to which votes are only ever added. docs/voting.md gives its format."""
+"""The votes: one SQLite file, to which they are only ever added."""
 
 import json
 import sqlite3
@@ -34,18 +34,18 @@ _ADD_UNSEEN = f"{_ADD} WHERE NOT EXISTS (SELECT 1 FROM votes WHERE ({_COLUMNS}) 
 _WAIT_SECONDS = 60
 
 
-class BoxError(WisecrackError):
-    """The box cannot be read or written. The message holds a path, so it is not for raters."""
+class VoteStoreError(WisecrackError):
+    """The votes cannot be read or written. The message holds a path, so it is not for raters."""
 
 
-class Box:
+class VoteStore:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "votes.sqlite"
         # SQLite makes rivals poll. Within one process they can queue.
         self._turn = threading.Lock()
 
     def create(self) -> None:
-        """Make the box, unless it is there."""
+        """Make the file, unless it is there."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._transaction("rwc") as database:
             if not self._version(database):
@@ -57,7 +57,7 @@ class Box:
             database.execute(_ADD, _row(vote))
 
     def add_unseen(self, votes: Iterable[Vote]) -> int:
-        """Add, all or none, the votes that the box has never held, and count them."""
+        """Add, all or none, the votes that were never stored, and count them."""
         with self._transaction() as database:
             return database.executemany(_ADD_UNSEEN, (_row(vote) * 2 for vote in votes)).rowcount
 
@@ -82,7 +82,7 @@ class Box:
         try:
             return Vote(rater, _ballot(task, picture, captions), Answer.model_validate_json(answer))
         except (ValueError, WisecrackError) as error:
-            raise BoxError(f"{self.path}: vote number {number} is damaged") from error
+            raise VoteStoreError(f"{self.path}: vote number {number} is damaged") from error
 
     def _read(self, query: str, *values: str) -> list[tuple[Any, ...]]:
         if not self.path.exists():
@@ -93,7 +93,7 @@ class Box:
     def _version(self, database: sqlite3.Connection) -> int:
         version: int = database.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
-            raise BoxError(f"{self.path} was written by a later wisecrack; upgrade to read it")
+            raise VoteStoreError(f"{self.path} was written by a later wisecrack; upgrade to read it")
         return version
 
     @contextmanager
@@ -105,7 +105,7 @@ class Box:
                 database.execute("PRAGMA synchronous = EXTRA")
                 yield database
         except sqlite3.Error as error:
-            raise BoxError(f"{self.path}: {error}") from error
+            raise VoteStoreError(f"{self.path}: {error}") from error
 
 
 def _row(vote: Vote) -> tuple[str, ...]:

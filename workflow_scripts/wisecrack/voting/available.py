@@ -17,12 +17,12 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Offer:
+class AvailableTasks:
     questions: dict[Task, list[Question]]
-    missing: dict[Task, str]  # why each other task cannot be offered
+    missing: dict[Task, str]  # why each other task is not available
 
 
-def find_offer(results: Path, voting: Voting, sarcasm: Sequence[str], seed: int) -> Offer:
+def available_tasks(results: Path, voting: Voting, sarcasm: Sequence[str], seed: int) -> AvailableTasks:
     """`sarcasm` names the methods of the sarcasm table."""
     humor_target, sarcasm_target = results / "table2.csv", results / "sarcasm" / "table1.csv"
     sources: dict[Task, tuple[Sequence[str], Path]] = {
@@ -30,11 +30,11 @@ def find_offer(results: Path, voting: Voting, sarcasm: Sequence[str], seed: int)
         "pair": (["reference", voting.against_reference], humor_target),
         "criteria": (sarcasm, sarcasm_target),
     }
-    offer = Offer({}, {})
+    available = AvailableTasks({}, {})
     for task, (methods, target) in sources.items():
         files = {method: target.parent / "captions" / f"{method}.parquet" for method in methods}
         if absent := [method for method, file in files.items() if not file.is_file()]:
-            offer.missing[task] = f"no captions by {', '.join(absent)} (`wisecrack run {target}`)"
+            available.missing[task] = f"no captions by {', '.join(absent)} (`wisecrack run {target}`)"
             continue
         manifest = target.parent / "images.parquet"
         images = read_artifact(manifest)
@@ -48,13 +48,13 @@ def find_offer(results: Path, voting: Voting, sarcasm: Sequence[str], seed: int)
             )
             images = images.filter(~pl.col("image_id").is_in(stale))
         if questions := questions_of(task, images, captions, voting.pictures, seed):
-            offer.questions[task] = questions
+            available.questions[task] = questions
         else:
-            offer.missing[task] = "no test picture has captions to compare from all its methods"
-    if not offer.questions:
-        causes = "; ".join(f"{task}: {cause}" for task, cause in offer.missing.items())
+            available.missing[task] = "no test picture has captions to compare from all its methods"
+    if not available.questions:
+        causes = "; ".join(f"{task}: {cause}" for task, cause in available.missing.items())
         raise WisecrackError(f"there is nothing to vote on yet. {causes}")
-    return offer
+    return available
 
 
 def _replaced(captions: pl.DataFrame, file: Path, images: pl.DataFrame, manifest: Path) -> set[str]:

@@ -9,9 +9,9 @@ from typing import Any
 from wisecrack.data.store import digest
 from wisecrack.errors import PictureError, WisecrackError
 from wisecrack.voting.ballots import Answer, Ballot, Vote, standing
-from wisecrack.voting.box import Box
 from wisecrack.voting.questions import Question, preview
 from wisecrack.voting.tasks import WORDING, Task
+from wisecrack.voting.vote_store import VoteStore
 
 _recent_preview = functools.lru_cache(maxsize=256)(preview)
 
@@ -21,14 +21,16 @@ class StaleBallotError(WisecrackError):
         super().__init__("the study has changed since this page was opened; please reload it")
 
 
-class Booth:
-    def __init__(self, questions: Mapping[Task, Sequence[Question]], box: Box, seed: int, code: str) -> None:
-        self._questions, self._box, self._seed = questions, box, seed
-        # Whoever knows a code can vote under it, so the box holds only a digest.
+class RaterSession:
+    def __init__(
+        self, questions: Mapping[Task, Sequence[Question]], store: VoteStore, seed: int, code: str
+    ) -> None:
+        self._questions, self._store, self._seed = questions, store, seed
+        # Whoever knows a code can vote under it, so the store holds only a digest.
         self._rater = f"page-{digest(code)[:12]}"
 
     def tasks(self) -> list[dict[str, Any]]:
-        """Each task on offer, and which of its questions have been answered."""
+        """Each available task, and which of its questions have been answered."""
         return [
             {"name": task, **WORDING[task]._asdict(), "answered": self._answered(task)}
             for task in self._questions
@@ -41,7 +43,7 @@ class Booth:
             jpeg = _recent_preview(question.path, ballot.picture)
         except PictureError as error:
             raise PictureError(f"this picture cannot be shown ({error}); please skip it") from error
-        latest = standing(self._box.votes(task, self._rater))
+        latest = standing(self._store.votes(task, self._rater))
         earlier = {subject: latest[subject][0] for subject in ballot.subjects if subject in latest}
         scores = {
             text: vote.scores.get(text) for subject, vote in earlier.items() for text in subject.captions
@@ -62,10 +64,10 @@ class Booth:
         # The server may have started again, with other captions or another seed, under an open page.
         if ballot.id != ballot_id:
             raise StaleBallotError
-        self._box.add(Vote(self._rater, ballot, answer))
+        self._store.add(Vote(self._rater, ballot, answer))
 
     def _answered(self, task: Task) -> list[bool]:
-        latest = standing(self._box.votes(task, self._rater))
+        latest = standing(self._store.votes(task, self._rater))
         return [latest.keys() >= set(question.ballot.subjects) for question in self._in_order(task)]
 
     def _at(self, task: Task, place: int) -> tuple[Question, Ballot]:
