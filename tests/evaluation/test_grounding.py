@@ -5,7 +5,11 @@ import numpy as np
 import pytest
 
 from wisecrack.errors import WisecrackError
-from wisecrack.evaluation.grounding import grounding
+from wisecrack.evaluation.grounding import grounding_of_subsets
+
+
+def grounding(pictures, captions):
+    return grounding_of_subsets(pictures, captions, np.ones((1, len(pictures)), bool))[0]
 
 
 def unit_vectors(n, seed):

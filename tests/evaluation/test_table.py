@@ -5,14 +5,15 @@ from scipy import stats
 
 from wisecrack.errors import WisecrackError
 from wisecrack.evaluation import self_cider
-from wisecrack.evaluation.grounding import grounding
+from wisecrack.evaluation.grounding import grounding_of_subsets
+from wisecrack.evaluation.metrics import METRICS
 from wisecrack.evaluation.specificity import specificity
-from wisecrack.evaluation.table import DIFFERENCES_SCHEMA, METRICS, SCORES_SCHEMA, Contest
+from wisecrack.evaluation.table import DIFFERENCES_SCHEMA, SCORES_SCHEMA, MethodScores
 
 
 def compare(*arguments, baseline, **options):
-    contest = Contest(*arguments, **options)
-    return contest.scores(), contest.differences(baseline)
+    scored = MethodScores(*arguments, **options)
+    return scored.scores(), scored.differences(baseline)
 
 
 def unit(vectors):
@@ -31,7 +32,8 @@ def two_methods(n):
 
 def plain_scores(captions, pictures, embeddings):
     scores = specificity(captions)
-    return np.array([scores.self_cider, scores.mbleu, scores.div1, grounding(pictures, embeddings)])
+    [grounding] = grounding_of_subsets(pictures, embeddings, np.ones((1, len(pictures)), bool))
+    return np.array([scores.self_cider, scores.mbleu, scores.div1, grounding])
 
 
 def test_matches_scoring_every_subset_from_scratch():

@@ -8,8 +8,7 @@ from typing import Literal
 import click
 
 from wisecrack.errors import WisecrackError
-
-LABELS = {"self_cider": "SelfCIDEr", "mbleu": "mBLEU", "div1": "Div-1"}
+from wisecrack.evaluation.metrics import TEXT_METRICS
 
 
 @click.command()
@@ -50,7 +49,7 @@ def score(file: Path, as_json: bool, tokenizer: Literal["simple", "ptb", "icu"],
         )
     counts = NgramCounts.from_table(count_ngrams(read_coco_documents(corpus), tokenizer)) if corpus else None
     result = specificity(captions, tokenizer=tokenizer, counts=counts)
-    values = {name: getattr(result, name) for name in LABELS}
+    values = {name: getattr(result, name) for name in TEXT_METRICS}
     if result.self_cider_n < result.n:
         click.echo(f"SelfCIDEr is of a seeded sample of {result.self_cider_n} captions.", err=True)
     if as_json:
@@ -58,5 +57,5 @@ def score(file: Path, as_json: bool, tokenizer: Literal["simple", "ptb", "icu"],
         click.echo(json.dumps({"n": result.n, **defined}))
     else:
         click.echo(f"{'Captions':<10} {result.n}")
-        for name, value in values.items():
-            click.echo(f"{LABELS[name]:<10} {value:.3f}")
+        for name, metric in TEXT_METRICS.items():
+            click.echo(f"{metric.title:<10} {metric.format(values[name])}")

@@ -86,7 +86,10 @@ def load_verified(path: Path, sha256: str, longest_side: int) -> Image.Image:
 
 def checked_size(path: Path) -> tuple[int, int]:
     """Width and height as seen, after decoding the whole file to be sure that `load_image` can."""
-    return pixels_of(read_picture_file(path))[:2]
+    with _opened(read_picture_file(path)) as source:
+        size = source.size
+        _decode(source, _fitted(size, 64))
+        return size[::-1] if _upright_turn(source) in _SIDEWAYS else size
 
 
 def read_picture_file(path: Path) -> bytes:

@@ -15,17 +15,12 @@ _TIE = 1e-6
 _CAPTIONS_AT_ONCE = 256
 
 
-def grounding(pictures: Embeddings, captions: Embeddings) -> float:
-    """The share of pairs (i, j != i) in which caption i is closer to picture i than to picture j.
+def grounding_of_subsets(pictures: Embeddings, captions: Embeddings, subsets: Mask) -> Floats:
+    """Within each subset, the share of pairs (i, j != i) in which caption i is closer to picture i than to j.
 
     Rows have unit length, and row i of both arrays belongs to picture i. A tie counts half, so captions
     that ignore the pictures score 0.5. Fewer than two pictures give NaN.
     """
-    return float(grounding_of_subsets(pictures, captions, np.ones((1, len(pictures)), dtype=bool))[0])
-
-
-def grounding_of_subsets(pictures: Embeddings, captions: Embeddings, subsets: Mask) -> Floats:
-    """The grounding within each row of `subsets`, from one pass over the pairs."""
     if len(pictures) != len(captions):
         raise WisecrackError(f"There are embeddings of {len(pictures)} pictures but {len(captions)} captions")
     pictures, captions = pictures.astype(np.float32), captions.astype(np.float32)

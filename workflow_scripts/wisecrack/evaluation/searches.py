@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from wisecrack.evaluation.intervals import average
-from wisecrack.evaluation.table import METRICS, Contest, with_intervals
+from wisecrack.evaluation.metrics import METRICS
+from wisecrack.evaluation.table import MethodScores, with_intervals
 
 SETTINGS = ("position_width", "negative_sampling", "beta")
 
@@ -22,17 +23,17 @@ class SearchPoint:
 
 
 def summarise(
-    points: Sequence[SearchPoint], contest: Contest, facts: Mapping[str, Mapping[str, Any]], metric: str
+    points: Sequence[SearchPoint], scored: MethodScores, facts: Mapping[str, Mapping[str, Any]], metric: str
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row for each point, and one for each of its seeds. `facts` has each method's model and counts."""
     summaries, runs = [], []
     for point in points:
         place = {"search": point.search} | {name: point.values.get(name, math.nan) for name in SETTINGS}
         for seed, method in point.methods.items():
-            scores = with_intervals(contest.estimates[method]) | {"mean_words": contest.mean_words[method]}
+            scores = with_intervals(scored.estimates[method]) | {"mean_words": scored.mean_words[method]}
             runs.append({**place, "seed": seed, "method": method, **facts[method], **scores})
         own = runs[-len(point.methods) :]
-        estimates = [contest.estimates[method] for method in point.methods.values()]
+        estimates = [scored.estimates[method] for method in point.methods.values()]
         summaries.append(
             place
             | dict(facts[own[0]["method"]])
@@ -41,12 +42,11 @@ def summarise(
             | {f"{name}_sd": _spread([run[name] for run in own]) for name in METRICS}
             | {"mean_words": float(np.mean([run["mean_words"] for run in own]))}
         )
-    merit = -pl.col(metric) if metric == "mbleu" else pl.col(metric)
+    merit = -pl.col(metric) if METRICS[metric].better == "lower" else pl.col(metric)
     # Among equals the first wins, which has the lowest values.
     is_best = (pl.int_range(pl.len()) == merit.arg_max()).over("search").fill_null(False)
-    return pl.DataFrame(summaries).fill_nan(None).with_columns(best=is_best), pl.DataFrame(runs).fill_nan(
-        None
-    )
+    table = pl.DataFrame(summaries).fill_nan(None).with_columns(best=is_best)
+    return table, pl.DataFrame(runs).fill_nan(None)
 
 
 def _spread(values: Sequence[float]) -> float:

@@ -9,16 +9,16 @@ import polars as pl
 from wisecrack.errors import WisecrackError
 from wisecrack.evaluation.grounding import Embeddings, grounding_of_subsets
 from wisecrack.evaluation.intervals import Estimate, jackknife_subsets, mean_of
+from wisecrack.evaluation.metrics import LENGTH, METRICS, TEXT_METRICS
 from wisecrack.evaluation.ngram_counts import NgramCounts, counts_for
 from wisecrack.evaluation.ngrams import Ngrams
 from wisecrack.evaluation.overlap import div1, mbleu
 from wisecrack.evaluation.self_cider import cider_matrix, sample_positions, self_cider
 from wisecrack.evaluation.tokenizers import Tokenizer, tokenize
 
-METRICS = ("self_cider", "mbleu", "div1", "grounding")
 SCORES_SCHEMA = pl.Schema(
     dict.fromkeys(["method"], pl.String)
-    | dict.fromkeys(["self_cider", "mbleu", "div1", "mean_words", "grounding"], pl.Float64)
+    | dict.fromkeys([*TEXT_METRICS, LENGTH.name, *METRICS], pl.Float64)
     | {f"{metric}_{end}": pl.Float64 for metric in METRICS for end in ("low", "high")}
 )
 DIFFERENCES_SCHEMA = pl.Schema(
@@ -27,7 +27,7 @@ DIFFERENCES_SCHEMA = pl.Schema(
 )
 
 
-class Contest:
+class MethodScores:
     """Entry i of every sequence and array belongs to picture i. What is undefined is null."""
 
     def __init__(

@@ -3,27 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-
-class Metric(NamedTuple):
-    column: str
-    title: str
-    hint: str
-    decimals: int
-
-
-METRICS = (
-    Metric("self_cider", "SelfCIDEr", "higher is more varied", 3),
-    Metric("mbleu", "mBLEU", "lower is more varied", 3),
-    Metric("div1", "Div-1", "higher is more varied", 3),
-    Metric("grounding", "Grounding", "higher fits its picture", 2),
-    Metric("mean_words", "Words", "mean length", 1),
-)
+from wisecrack.evaluation.metrics import LENGTH, METRICS, Metric
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Mark:
     value: float
     interval: tuple[float, float] | None
 
@@ -31,7 +17,7 @@ class Estimate:
 @dataclass(frozen=True)
 class Panel:
     metric: Metric
-    estimates: list[Estimate | None]
+    estimates: list[Mark | None]
     ticks: list[float]
 
     def x(self, value: float) -> str:
@@ -39,14 +25,14 @@ class Panel:
         return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.1%}"
 
     def text(self, value: float) -> str:
-        return f"{value:.{self.metric.decimals}f}"
+        return self.metric.format(value)
 
 
 def interval_plot(rows: Sequence[Mapping[str, Any]]) -> list[Panel]:
     """A panel for each metric that any row has a value for."""
     panels = []
-    for metric in METRICS:
-        estimates = [_estimate(row, metric.column) for row in rows]
+    for metric in (*METRICS.values(), LENGTH):
+        estimates = [_estimate(row, metric.name) for row in rows]
         drawn = [x for each in estimates if each for x in (each.value, *(each.interval or ()))]
         if drawn:
             panels.append(Panel(metric, estimates, round_ticks(min(drawn), max(drawn))))
@@ -63,8 +49,8 @@ def round_ticks(low: float, high: float) -> list[float]:
     return [round(multiple * step, 2) for multiple in range(first, last + 1)]
 
 
-def _estimate(row: Mapping[str, Any], column: str) -> Estimate | None:
+def _estimate(row: Mapping[str, Any], column: str) -> Mark | None:
     value, low, high = (row.get(column + suffix) for suffix in ("", "_low", "_high"))
     if value is None:
         return None
-    return Estimate(value, None if low is None or high is None else (low, high))
+    return Mark(value, None if low is None or high is None else (low, high))

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wisecrack.data.atomic import replacing
-from wisecrack.report.terminal import SCORE_TITLES
+from wisecrack.evaluation.metrics import METRICS
 
 TITLES = {
     "position_width": "width of the position weight",
@@ -23,11 +23,9 @@ MARKERS = "osD^v"
 def write_search_plot(points: pl.DataFrame, varied: Sequence[str], path: Path) -> None:
     """A panel for each metric. The first varied setting runs along the axis, and a second gives the lines."""
     figure = Figure(figsize=(13, 3.6), layout="constrained")
-    for axes, (metric, title) in zip(
-        figure.subplots(1, len(SCORE_TITLES)), SCORE_TITLES.items(), strict=True
-    ):
-        _draw(axes, points, varied, metric)
-        axes.set(title=title, xlabel=TITLES[varied[0]])
+    for axes, metric in zip(figure.subplots(1, len(METRICS)), METRICS.values(), strict=True):
+        _draw(axes, points, varied, metric.name)
+        axes.set(title=metric.heading, xlabel=TITLES[varied[0]])
     if len(varied) > 1:
         figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
     model, pictures, seeds = points.select("model", "n_images", "n_seeds").row(0)

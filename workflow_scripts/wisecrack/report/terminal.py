@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from wisecrack.evaluation.metrics import LENGTH, METRICS
+
 FAILURES_SHOWN = 20
+REASONS_COUNTED = 5
 UNBOUNDED_WIDTH = 10_000
-SCORE_TITLES = {
-    "self_cider": "SelfCIDEr ↑",
-    "mbleu": "mBLEU ↓",
-    "div1": "Div-1 ↑",
-    "grounding": "grounding ↑",
-}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -47,11 +45,11 @@ def print_records(table: pl.DataFrame) -> None:
 
 def print_scores(table: pl.DataFrame, path: Path) -> None:
     """A table of methods, cut down to what fits a terminal."""
-    words = pl.col("^(mean_words|total_length)$").round(1).cast(pl.String)
+    words = pl.col("^(mean_words|total_length)$").round(LENGTH.decimals).cast(pl.String)
     relation = pl.col("^(clip|siglip)_score$")
-    shown = table.select("method", *SCORE_TITLES, relation, words=words, failed="n_failed")
+    shown = table.select("method", *METRICS, relation, words=words, failed="n_failed")
     print()
-    print_table(shown.rename(SCORE_TITLES))
+    print_table(shown.rename({name: metric.heading for name, metric in METRICS.items()}))
     print(f"\nScored on {table['n_images'][0]} picture(s). Intervals and models are in {path}.")
     if "selected_on" in table.columns:
         for method, measures in table.drop_nulls("selected_on").select("method", "selected_on").iter_rows():
@@ -87,10 +85,14 @@ def print_failures(tables: Sequence[pl.DataFrame]) -> None:
         table.filter(pl.col("status") != "ok").select("image_id", "reason") for table in tables
     )
     failures = failures.unique().sort("image_id", "reason")
+    # The rarest first, so that a folder full of RAW files hides no other fault.
+    failures = failures.sort(pl.len().over("reason"), maintain_order=True)
     for image_id, reason in failures.head(FAILURES_SHOWN).iter_rows():
         print(plain(f"Failed: {image_id}: {reason}"), file=sys.stderr)
     if failures.height > FAILURES_SHOWN:
         print(f"and {failures.height - FAILURES_SHOWN} more; see the tables' reason column", file=sys.stderr)
+        for reason, count in Counter(failures["reason"]).most_common(REASONS_COUNTED):
+            print(plain(f"In all, {count} failed with: {reason}"), file=sys.stderr)
 
 
 def _cell(value: Any) -> str:

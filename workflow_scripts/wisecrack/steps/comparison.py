@@ -8,7 +8,7 @@ from wisecrack.data.artifacts import read_artifact
 from wisecrack.data.manifest import without_copies
 from wisecrack.evaluation.ngram_counts import NgramCounts
 from wisecrack.evaluation.self_cider import MAX_CAPTIONS
-from wisecrack.evaluation.table import Contest
+from wisecrack.evaluation.table import MethodScores
 from wisecrack.evaluation.tokenizers import Tokenizer
 from wisecrack.models.embeddings import Embedder
 from wisecrack.prompting.rows import IS_OK, picture_of
@@ -33,12 +33,12 @@ class Comparison:
     def counts(self, method: str) -> dict[str, int]:
         return {"n_images": self.pictures.height, "n_failed": self.tables[method].filter(~IS_OK).height}
 
-    def contest(self, embedder: Embedder, tokenizer: Tokenizer, seed: int, prefix: str = "") -> Contest:
+    def contest(self, embedder: Embedder, tokenizer: Tokenizer, seed: int, prefix: str = "") -> MethodScores:
         if self.pictures.height > MAX_CAPTIONS:
             log.warning(
                 "SelfCIDEr is of a seeded sample of %d of the %d pictures", MAX_CAPTIONS, self.pictures.height
             )
-        return Contest(
+        return MethodScores(
             self.captions,
             embedder.pictures([picture_of(row) for row in self.pictures.iter_rows(named=True)]),
             {
