@@ -3,10 +3,10 @@ import re
 import polars as pl
 import pytest
 
-from wisecrack.voting.box import Box
+from wisecrack.voting.available import available_tasks
 from wisecrack.voting.crowd_files import export_tasks, import_answers
-from wisecrack.voting.offer import find_offer
 from wisecrack.voting.settings import Voting
+from wisecrack.voting.vote_store import VoteStore
 
 
 def rating(offends):
@@ -69,13 +69,13 @@ def test_table_4_waits_for_votes_and_then_counts_them(served):
 
     assert "wisecrack vote" in study.snakemake("results/table4.csv", check=False).stderr
 
-    box = Box(study.folder / "votes")
-    questions = find_offer(study.folder / "results", Voting(**voting), ["egrm"], 0).questions
-    (file,) = export_tasks(questions, box, 0, study.folder / "crowd", False)
+    store = VoteStore(study.folder / "votes")
+    questions = available_tasks(study.folder / "results", Voting(**voting), ["egrm"], 0).questions
+    (file,) = export_tasks(questions, store, 0, study.folder / "crowd", False)
     tasks = pl.read_csv(file, infer_schema=False)
     picked = pl.when(pl.col("caption_1").str.starts_with("happy")).then(1).otherwise(2)
     tasks.with_columns(rater=pl.lit("r1"), choice=picked).write_csv(file)
-    import_answers(file, box, False)
+    import_answers(file, store, False)
     study.snakemake("results/table4.csv")
 
     assert study.table("table4").select("method", "share").rows() == [("reference", 1), ("simple", 0)]

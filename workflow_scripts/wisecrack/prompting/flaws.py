@@ -26,7 +26,7 @@ LONG_WORD = 4
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(spaced(text.casefold()))
+    return list(_WORD.findall(spaced(text.casefold())))
 
 
 def is_refusal(text: str) -> bool:

@@ -24,7 +24,7 @@ _PART_OF_SPEECH = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}  # by the start o
 
 def words_of(text: str) -> list[str]:
     """In lower case, without punctuation, and split at hyphens and apostrophes."""
-    return _WORD.findall(text.lower())
+    return list(_WORD.findall(text.lower()))
 
 
 class Lexicon:

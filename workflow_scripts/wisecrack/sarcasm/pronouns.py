@@ -54,7 +54,7 @@ def aligned(sentence: str, first_sentence: str, lexicon: Lexicon) -> str:
             changes[at] = _agreeing(word, tag, new, lexicon)
             wants_verb = False
     places = iter(range(len(tokens)))
-    return TOKEN.sub(lambda match: changes.get(next(places), match[0]), sentence)
+    return str(TOKEN.sub(lambda match: changes.get(next(places), match[0]), sentence))
 
 
 def _case(word: str, person: _Person, following_tag: str) -> int:
