@@ -1,5 +1,6 @@
 from snakemake.utils import min_version
 
+from wisecrack.workflow.conda import conda_environment
 from wisecrack.workflow.engine import Engine
 from wisecrack.workflow.orphans import prevent_orphans
 from wisecrack.workflow.plan import plan_or_exit
@@ -13,7 +14,7 @@ plan = plan_or_exit(config, Engine(workflow, checkpoints, ancient))
 summary = Summary(plan.settings.cache)
 
 STEP = "../workflow_scripts/run_step.py"
-ENV = "../envs/wisecrack.yaml"
+ENV = conda_environment(workflow.snakemake_tmp_dir)
 # These name a per-picture rule's files, which in a large run lie in a shard's folder.
 HUMOR, SARCASM = plan.humor.shards, plan.sarcasm.shards
 

@@ -2,11 +2,9 @@ import os
 import re
 import subprocess
 import sys
-import tomllib
 
 import polars as pl
 import pytest
-import yaml
 
 from studies import PROJECT, Study
 from wisecrack.cli.arguments import for_snakemake
@@ -145,15 +143,3 @@ def test_the_packaged_profile_is_found_unless_the_user_has_one(tmp_path, monkeyp
 
 def test_the_linter_finds_nothing(tmp_path):
     assert "good condition" in Study(tmp_path).snakemake("--lint").stderr
-
-
-def test_the_conda_environment_has_the_dependencies_at_their_tested_versions():
-    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
-    names = {re.match(r"[\w-]+", requirement)[0] for requirement in project["dependencies"]}
-    tested = dict(re.findall(r"^(\S+)==(\S+)", (PROJECT / "envs/constraints.txt").read_text(), re.MULTILINE))
-    environment = yaml.safe_load((PROJECT / "envs/wisecrack.yaml").read_text())
-    pinned = dict(line.split("==") for line in environment["dependencies"][-1]["pip"])
-
-    assert pinned.keys() == {name for name in names if not name.startswith("snakemake")}
-    assert pinned == {name: tested.get(name, version) for name, version in pinned.items()}
-    assert environment["channels"] == ["conda-forge"]
