@@ -14,9 +14,9 @@ from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.hosted.answer_store import AnswerStore
+from wisecrack.models.hosted.batch_records import BatchRecords
 from wisecrack.models.hosted.estimate import Usage
-from wisecrack.models.hosted.ledger import Hold, Ledger, ledger_file
-from wisecrack.models.hosted.tickets import Tickets
+from wisecrack.models.hosted.ledger import Ledger, Reservation, ledger_file
 from wisecrack.models.interface import Example, Reply, Request, Sampling
 
 WRONG_SHAPES = ["{}", "[]", "7", '"text"', '[{"words": 1}]', '{"text": 1}', "[[]]"]
@@ -92,20 +92,20 @@ def test_released_answers_and_arrays_are_found(tmp_path):
 
 
 def test_the_ledger_passes_over_damaged_lines(tmp_path):
-    Ledger(tmp_path, 1).settle(Hold("call", "step", "model", Usage()), Usage(1, 2, 3, 0.5))
+    Ledger(tmp_path, 1).settle(Reservation("call", "step", "model", Usage()), Usage(1, 2, 3, 0.5))
     with ledger_file(tmp_path).open("ab") as journal:
         journal.write("\n".join(["", *WRONG_SHAPES, '{"act', "\0\0"]).encode())
 
     assert Ledger(tmp_path, 1).totals() == {("step", "model"): Usage(1, 2, 3, 0.5)}
 
 
-def test_a_damaged_ticket_is_named(tmp_path):
-    tickets = Tickets(tmp_path, "account", Ledger(tmp_path, 1))
-    path = tickets.path(tickets.open("step", "model", {}))
+def test_a_damaged_batch_record_is_named(tmp_path):
+    records = BatchRecords(tmp_path, "account", Ledger(tmp_path, 1))
+    path = records.path(records.open("step", "model", {}))
     path.write_text("{}")
 
     with pytest.raises(WisecrackError, match=f"damaged; delete .*{path.name}"):
-        tickets.all()
+        records.all()
 
 
 def test_a_librarys_own_error_for_a_full_disk_names_the_file(tmp_path):

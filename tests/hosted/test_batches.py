@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import threading
@@ -6,7 +7,7 @@ import pytest
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.estimate import Usage
-from wisecrack.models.hosted.ledger import Hold, Ledger, spending
+from wisecrack.models.hosted.ledger import Ledger, Reservation, spending
 from wisecrack.models.interface import Reply, Request, Sampling
 
 BATCH = {"batch": True, "price": {"input": 100, "output": 400}}
@@ -38,7 +39,7 @@ def killed(loopback, cache):
 
 def assert_nothing_is_held(cache):
     left = 5 - sum(row["cost"] for row in spending(cache))
-    Ledger(cache, cap=5.000001).reserve(Hold("rest", "step", "gpt", Usage(cost=left)))
+    Ledger(cache, cap=5.000001).reserve(Reservation("rest", "step", "gpt", Usage(cost=left)))
     assert not list(cache.glob("*/batches/**/*.json"))
 
 
@@ -127,4 +128,14 @@ def test_a_batch_that_cannot_run_stops_the_step_and_costs_nothing(
     with pytest.raises(WisecrackError, match=words):
         ask(JOKES, cap=cap, **BATCH)
     assert (len(loopback.batches), spending(cache)) == (batches, [])
+    assert_nothing_is_held(cache)
+
+
+def test_a_batch_that_an_earlier_release_left_open_is_collected(killed, ask, loopback, cache):
+    [path] = cache.glob("*/batches/**/*.json")
+    record = json.loads(path.read_text())
+    record["hold"] = record.pop("reservation")
+    path.write_text(json.dumps(record))
+    ask(JOKES[:6], **BATCH)
+    assert (len(loopback.batches), len(loopback.calls)) == (1, 6)
     assert_nothing_is_held(cache)

@@ -8,7 +8,7 @@ import pytest
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.estimate import Usage
-from wisecrack.models.hosted.ledger import Hold, Ledger, ledger_file, spending
+from wisecrack.models.hosted.ledger import Ledger, Reservation, ledger_file, spending
 from wisecrack.models.interface import Request, Sampling
 from wisecrack.workflow.summary import Summary
 
@@ -18,10 +18,10 @@ JOB = """
 import sys, uuid
 from pathlib import Path
 from wisecrack.models.hosted.estimate import Usage
-from wisecrack.models.hosted.ledger import Hold, Ledger
+from wisecrack.models.hosted.ledger import Reservation, Ledger
 ledger = Ledger(Path(sys.argv[1]), cap=300)
 def reserve(dollars):
-    hold = Hold(uuid.uuid4().hex, "step", "gpt", Usage(1, 0, 0, dollars))
+    hold = Reservation(uuid.uuid4().hex, "step", "gpt", Usage(1, 0, 0, dollars))
     ledger.reserve(hold)
     return hold
 """
@@ -33,7 +33,7 @@ def start(code, cache):
 
 
 def hold(name, dollars, is_batch=False):
-    return Hold(name, "step", "gpt", Usage(1, 0, 0, dollars), is_batch)
+    return Reservation(name, "step", "gpt", Usage(1, 0, 0, dollars), is_batch)
 
 
 @pytest.mark.parametrize("price", [PRICE, None])

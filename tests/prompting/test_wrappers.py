@@ -153,6 +153,10 @@ def test_json_that_was_cut_off_gives_what_it_had_finished():
     assert filled(Statement("?", True), f'{{"description": "{JOKE} It is', cut_off=True).answers == {0: JOKE}
 
 
+def test_half_an_emoji_is_dropped():
+    assert first_line('{"caption": "Moo \\ud83d\\udc04\\ud83d"}') == "Moo \U0001f404"
+
+
 def test_each_reader_takes_its_own_field():
     text = json.dumps({"description": OTHER, "caption": JOKE})
     assert (prose(text), first_line(text)) == (OTHER, JOKE)

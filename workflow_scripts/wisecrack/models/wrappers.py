@@ -75,7 +75,7 @@ def _texts(value: Any, fields: Sequence[str], every_field: bool) -> list[str]:
     if isinstance(value, list):
         return [text for item in value for text in _texts(item, fields, every_field)]
     if not isinstance(value, dict):
-        return [str(value)] if isinstance(value, str | int) and not isinstance(value, bool) else []
+        return [_encodable(value)] if isinstance(value, str | int) and not isinstance(value, bool) else []
     kept = [item for name, item in value.items() if not _ASIDE.search(str(name))]
     is_numbered = all(re.search(r"\d", str(name)) for name in value)
     if not is_numbered and (name := _known_field(value, fields)) is not None:
@@ -112,7 +112,12 @@ def _labelled_lines(value: Any, label: str) -> Iterator[str]:
         for item in value:
             yield from _labelled_lines(item, label)
     elif value is not None:
-        yield f"{label}{value}"
+        yield _encodable(f"{label}{value}")
+
+
+def _encodable(value: object) -> str:
+    """JSON can spell half of an emoji, which no file can hold."""
+    return str(value).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
 def _structures(text: str) -> Iterator[_Structure]:

@@ -7,15 +7,15 @@ from pathlib import Path
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.answer_store import AnswerStore
 from wisecrack.models.hosted.answers import reply_to
+from wisecrack.models.hosted.batch_records import BatchRecords
 from wisecrack.models.hosted.batches import Batches
-from wisecrack.models.hosted.calls import Call, Composer
+from wisecrack.models.hosted.calls import Call, CallBuilder
 from wisecrack.models.hosted.canary import Canary, prove_bias
 from wisecrack.models.hosted.connection import Connection
 from wisecrack.models.hosted.ledger import Ledger
 from wisecrack.models.hosted.meter import Meter
 from wisecrack.models.hosted.parallel import in_parallel
 from wisecrack.models.hosted.server import Server
-from wisecrack.models.hosted.tickets import Tickets
 from wisecrack.models.interface import Example, LogitBias, Reply, Request
 
 
@@ -34,14 +34,14 @@ class HostedBackend:
         self._connection = Connection(server)
         self._answers = AnswerStore(cache, self._connection.key)
         self._meter = Meter(model, server, self._connection, ledger, step)
-        tickets = Tickets(cache, [server.identity["url"], server.key_variable, model], ledger)
+        records = BatchRecords(cache, [server.identity["url"], server.key_variable, model], ledger)
         half_price = server.model_copy(update={"batch": True})
-        self._batches = Batches(model, step, half_price, self._connection, tickets, self._answers)
+        self._batches = Batches(model, step, half_price, self._connection, records, self._answers)
         self._proven_shapes: set[tuple[bool, bool]] = set()
 
     def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
-        composer = Composer(self._model, self._server, bias, self._revision)
-        calls = [composer.calls(request) for request in requests]
+        builder = CallBuilder(self._model, self._server, bias, self._revision)
+        calls = [builder.calls(request) for request in requests]
         askers: dict[Call, list[tuple[int, int]]] = defaultdict(list)
         for index, own in enumerate(calls):
             if not own:
@@ -50,7 +50,7 @@ class HostedBackend:
                 askers[call].append((index, place))
         replies: dict[int, dict[int, Reply]] = defaultdict(dict)
         try:
-            for call, answer in self._answer(composer, list(askers)):
+            for call, answer in self._answer(builder, list(askers)):
                 for index, place in askers[call]:
                     replies[index][place] = reply_to(call.request, answer)
                     if len(replies[index]) == len(calls[index]):
@@ -61,17 +61,17 @@ class HostedBackend:
     def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
         raise WisecrackError(f"{self._model}: a server cannot score captions")
 
-    def _answer(self, composer: Composer, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply]]:
+    def _answer(self, builder: CallBuilder, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply]]:
         def ask(call: Call) -> Reply:
             try:
-                answer = self._meter.ask(composer.body(call.request), composer.worst_case(call.request))
+                answer = self._meter.ask(builder.body(call.request), builder.worst_case(call.request))
             except WisecrackError as fault:
                 raise call.named_in(fault) from None
             return self._answers.write(call.key, answer)
 
         self._connection.stopping.clear()
         if not self._server.batch:
-            self._batches.wind_up(calls)
+            self._batches.collect_earlier(calls)
         missing = []
         for call in calls:
             if answer := self._answers.read(call.key):
@@ -80,10 +80,10 @@ class HostedBackend:
                 missing.append(call)
         if not missing:
             return
-        if composer.bias:
+        if builder.bias:
             self._prove_bias(missing)
         if self._server.batch:
-            yield from self._batches.answer(composer, missing)
+            yield from self._batches.answer(builder, missing)
         else:
             yield from in_parallel(ask, missing, self._server.concurrency, self._connection.stopping)
 

@@ -9,9 +9,9 @@ from pydantic import AliasPath, BaseModel, Field
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.answers import REFUSED, answer_in, completion_in, usage_in
-from wisecrack.models.hosted.calls import Call, Composer
+from wisecrack.models.hosted.calls import Call, CallBuilder
 from wisecrack.models.hosted.estimate import Usage
-from wisecrack.models.hosted.faults import BlockedError, LostAnswerError, PassingError, fault_of, quoted
+from wisecrack.models.hosted.faults import BlockedError, LostAnswerError, RetryableError, fault_of, quoted
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Reply
 
@@ -20,7 +20,7 @@ FULL_BYTES = 150_000_000  # the limit is 200 MB, and one more line may follow
 ENDPOINT: Final = "/v1/chat/completions"
 
 
-def input_files(composer: Composer, calls: Sequence[Call]) -> Iterator[tuple[IO[bytes], dict[str, Usage]]]:
+def input_files(builder: CallBuilder, calls: Sequence[Call]) -> Iterator[tuple[IO[bytes], dict[str, Usage]]]:
     """Temporary files within the API's limits, each with the worst case of every call in it."""
     waiting = iter(calls)
     while True:
@@ -28,8 +28,8 @@ def input_files(composer: Composer, calls: Sequence[Call]) -> Iterator[tuple[IO[
             held: dict[str, Usage] = {}
             for call in waiting:
                 line = {"custom_id": call.key, "method": "POST", "url": ENDPOINT}
-                file.write(json.dumps(line | {"body": composer.body(call.request)}).encode() + b"\n")
-                held[call.key] = composer.worst_case(call.request)
+                file.write(json.dumps(line | {"body": builder.body(call.request)}).encode() + b"\n")
+                held[call.key] = builder.worst_case(call.request)
                 if len(held) == MOST_CALLS or file.tell() >= FULL_BYTES:
                     break
             if not held:
@@ -54,7 +54,7 @@ class OutputLine(BaseModel):
     def answer(self, server: Server, key: str | None) -> Reply:
         """Raises the fault that the same call would have met outside a batch."""
         if self.status is None:
-            raise PassingError(quoted(self.error, key))  # the batch ended before this call's turn
+            raise RetryableError(quoted(self.error, key))  # the batch ended before this call's turn
         try:
             if self.status != 200:
                 raise fault_of(self.status, self.body, {}, key)

@@ -1,6 +1,6 @@
 """The Batch API: half the price, for answers within a day.
 
-A batch's ticket is on disk, with the id of its uploaded file, before the batch is created. So wherever a
+A batch's record is on disk, with the id of its uploaded file, before the batch is created. So wherever a
 run is killed, the next one can ask the server whether that file became a batch, and never pays twice.
 """
 
@@ -18,13 +18,13 @@ from openai.types import Batch
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.answer_store import AnswerStore
 from wisecrack.models.hosted.batch_files import ENDPOINT, OutputLine, input_files
-from wisecrack.models.hosted.calls import Call, Composer
+from wisecrack.models.hosted.batch_records import BatchRecord, BatchRecords
+from wisecrack.models.hosted.calls import Call, CallBuilder
 from wisecrack.models.hosted.connection import FIRST_WAIT, LONGEST_WAIT, Connection
 from wisecrack.models.hosted.estimate import Usage
-from wisecrack.models.hosted.faults import PassingError, quoted
+from wisecrack.models.hosted.faults import RetryableError, quoted
 from wisecrack.models.hosted.parallel import unanswered_error
 from wisecrack.models.hosted.server import Server
-from wisecrack.models.hosted.tickets import Ticket, Tickets
 from wisecrack.models.interface import Reply
 from wisecrack.models.thinking import is_empty
 
@@ -40,86 +40,86 @@ class Batches:
     step: str
     server: Server
     connection: Connection
-    tickets: Tickets
+    records: BatchRecords
     answers: AnswerStore
 
-    def answer(self, composer: Composer, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply]]:
+    def answer(self, builder: CallBuilder, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply]]:
         missing = {call.key: call for call in calls}
         faults: list[WisecrackError] = []
         for _ in range(ROUNDS):
             empty: dict[str, Reply] = {}
-            with self.tickets.lock:
-                faults += self._submit_new(composer, missing)
-                ours = [(ticket, batch) for ticket, batch in self._running() if missing.keys() & ticket.calls]
-            for ticket, batch in ours:
+            with self.records.lock:
+                faults += self._submit_new(builder, missing)
+                ours = [(record, batch) for record, batch in self._running() if missing.keys() & record.calls]
+            for record, batch in ours:
                 ended = self._wait_for(batch)
-                with self.tickets.lock:
-                    faults += self._collect(ticket, ended, missing, empty)
+                with self.records.lock:
+                    faults += self._collect(record, ended, missing, empty)
             for key in list(missing):
                 if answer := self.answers.read(key) or empty.get(key):
                     yield missing.pop(key), answer
             if not missing:
                 return
-            if lasting := [fault for fault in faults if not isinstance(fault, PassingError)]:
+            if lasting := [fault for fault in faults if not isinstance(fault, RetryableError)]:
                 raise lasting[0]
         raise unanswered_error(
-            len(missing), faults[-1] if faults else PassingError("the batch left them out")
+            len(missing), faults[-1] if faults else RetryableError("the batch left them out")
         )
 
-    def wind_up(self, calls: Sequence[Call]) -> None:
+    def collect_earlier(self, calls: Sequence[Call]) -> None:
         """For a run that no longer uses batches: take what an earlier one has paid for."""
-        if not self.tickets.all():
+        if not self.records.all():
             return
         wanted = {call.key: call for call in calls}
-        with self.tickets.lock:
+        with self.records.lock:
             running = self._running()
-        for ticket, batch in running:
-            if batch.status in _ENDED or wanted.keys() & ticket.calls:
+        for record, batch in running:
+            if batch.status in _ENDED or wanted.keys() & record.calls:
                 ended = self._wait_for(batch)
-                with self.tickets.lock:
-                    self._collect(ticket, ended, wanted, {})
+                with self.records.lock:
+                    self._collect(record, ended, wanted, {})
             else:
                 log.warning("batch %s is still running, and will be billed unless you cancel it", batch.id)
 
-    def _submit_new(self, composer: Composer, missing: dict[str, Call]) -> list[WisecrackError]:
+    def _submit_new(self, builder: CallBuilder, missing: dict[str, Call]) -> list[WisecrackError]:
         """A fault here, such as the spending cap, is returned: what was submitted is still collected."""
         submitted: set[str] = set()
-        for ticket, batch in self._running():
-            if batch.status in _ENDED and not missing.keys() & ticket.calls:
-                self._collect(ticket, batch, missing, {})  # an abandoned run's, whose money would stay held
+        for record, batch in self._running():
+            if batch.status in _ENDED and not missing.keys() & record.calls:
+                self._collect(record, batch, missing, {})  # an abandoned run's, whose money would stay held
             else:
-                submitted.update(ticket.calls)
+                submitted.update(record.calls)
         # Another job may have collected some since this one looked.
         new = [call for key, call in missing.items() if key not in submitted and not self.answers.read(key)]
         try:
-            for file, calls in input_files(composer, new):
-                ticket = self.tickets.open(self.step, self.model, calls)
-                ticket.file_id = self.connection.patiently(partial(self._upload, file))
-                self.tickets.save(ticket)
-                ticket.batch_id = self.connection.patiently(partial(self._create_once, ticket.file_id)).id
-                self.tickets.save(ticket)
+            for file, calls in input_files(builder, new):
+                record = self.records.open(self.step, self.model, calls)
+                record.file_id = self.connection.with_retries(partial(self._upload, file))
+                self.records.save(record)
+                record.batch_id = self.connection.with_retries(partial(self._create_once, record.file_id)).id
+                self.records.save(record)
         except WisecrackError as fault:
             return [fault]
         return []
 
-    def _running(self) -> list[tuple[Ticket, Batch]]:
-        """The open tickets with their batches. Any that never became a batch is closed."""
-        tickets = self.tickets.all()
-        batches = self.connection.patiently(self._batches_by_file) if tickets else {}
-        for ticket in tickets:
-            if batch := batches.get(ticket.file_id):
-                if not ticket.batch_id:
-                    ticket.batch_id = batch.id
-                    self.tickets.save(ticket)
-            elif ticket.batch_id:
+    def _running(self) -> list[tuple[BatchRecord, Batch]]:
+        """The open records with their batches. Any that never became a batch is closed."""
+        records = self.records.all()
+        batches = self.connection.with_retries(self._batches_by_file) if records else {}
+        for record in records:
+            if batch := batches.get(record.file_id):
+                if not record.batch_id:
+                    record.batch_id = batch.id
+                    self.records.save(record)
+            elif record.batch_id:
                 raise WisecrackError(
-                    f"the server does not list batch {ticket.batch_id}; use the key that submitted it, "
-                    f"or delete {self.tickets.path(ticket)} to pay for its calls again"
+                    f"the server does not list batch {record.batch_id}; use the key that submitted it, "
+                    f"or delete {self.records.path(record)} to pay for its calls again"
                 )
             else:
-                self.tickets.close(ticket, Usage())
-                self._delete(ticket.file_id)
-        return [(ticket, batches[ticket.file_id]) for ticket in tickets if ticket.file_id in batches]
+                self.records.close(record, Usage())
+                self._delete(record.file_id)
+        return [(record, batches[record.file_id]) for record in records if record.file_id in batches]
 
     def _batches_by_file(self) -> dict[str | None, Batch]:
         return {batch.input_file_id: batch for batch in self.connection.client.batches.list(limit=100)}
@@ -140,14 +140,14 @@ class Batches:
         while batch.status not in _ENDED:
             time.sleep(pause)
             pause = min(2 * pause, LONGEST_WAIT * self.server.patience)
-            batch = self.connection.patiently(partial(self.connection.client.batches.retrieve, batch.id))
+            batch = self.connection.with_retries(partial(self.connection.client.batches.retrieve, batch.id))
         return batch
 
     def _collect(
-        self, ticket: Ticket, batch: Batch, wanted: dict[str, Call], empty: dict[str, Reply]
+        self, record: BatchRecord, batch: Batch, wanted: dict[str, Call], empty: dict[str, Reply]
     ) -> list[WisecrackError]:
         """Store the answers, or put them in `empty`; enter their cost; return the other calls' faults."""
-        if not self.tickets.is_open(ticket):
+        if not self.records.is_open(record):
             return []
         faults: list[WisecrackError] = []
         if batch.status in ("failed", "cancelled"):
@@ -156,8 +156,8 @@ class Batches:
             faults.append(WisecrackError(f"batch {batch.id} ended as {batch.status} ({said})"))
         used = Usage()
         for file_id in filter(None, (batch.output_file_id, batch.error_file_id)):
-            for line in self.connection.patiently(partial(self._download, file_id)):
-                used += line.usage(self.server, ticket.calls[line.custom_id])
+            for line in self.connection.with_retries(partial(self._download, file_id)):
+                used += line.usage(self.server, record.calls[line.custom_id])
                 try:
                     answer = self.answers.write(line.custom_id, line.answer(self.server, self.connection.key))
                     if is_empty(answer):
@@ -165,8 +165,8 @@ class Batches:
                 except WisecrackError as fault:
                     call = wanted.get(line.custom_id)
                     faults.append(call.named_in(fault) if call else fault)
-        self.tickets.close(ticket, used)
-        self._delete(ticket.file_id, batch.output_file_id, batch.error_file_id)
+        self.records.close(record, used)
+        self._delete(record.file_id, batch.output_file_id, batch.error_file_id)
         return faults
 
     def _download(self, file_id: str) -> list[OutputLine]:

@@ -37,7 +37,7 @@ class Call:
         return fault
 
 
-class Composer:
+class CallBuilder:
     """Writes the calls to one model under one bias."""
 
     def __init__(self, model: str, server: Server, bias: LogitBias, revision: str = "") -> None:

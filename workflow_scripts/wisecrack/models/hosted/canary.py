@@ -6,7 +6,7 @@ from dataclasses import replace
 from PIL import Image
 
 from wisecrack.errors import WisecrackError
-from wisecrack.models.hosted.calls import STRONGEST_BIAS, Composer, data_url
+from wisecrack.models.hosted.calls import STRONGEST_BIAS, CallBuilder, data_url
 from wisecrack.models.hosted.meter import Meter
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Request
@@ -26,10 +26,10 @@ def prove_bias(model: str, server: Server, meter: Meter, canary: Canary | None, 
     length = TOKENS + TOKENS_BEFORE_AN_ITEM * bool(like.items)
     sampling = replace(like.sampling, max_tokens=length)
     request = replace(like, prompts=("Name some colours.",), sampling=sampling, opening="")
-    composer = Composer(model, server, {token: STRONGEST_BIAS})
+    builder = CallBuilder(model, server, {token: STRONGEST_BIAS})
     # Not the user's picture, which a content filter might block.
     picture = data_url(Image.new("RGB", (64, 64), "gray")) if like.picture else None
-    answer = meter.ask(composer.body_showing(picture, request), composer.worst_case(request))
+    answer = meter.ask(builder.body_showing(picture, request), builder.worst_case(request))
     if text.strip() * REPEATS not in re.sub(r"\s", "", answer.text):
         raise WisecrackError(
             f"the server ignores logit_bias, or tokenizer is not this model's: forcing token {token} did not "

@@ -1,4 +1,4 @@
-"""The SDK's client with our own retries. Its own last a second, and also retry a spent quota."""
+"""The SDK's client, retried by tenacity. Its own retries last a second, and also retry a spent quota."""
 
 import json
 import logging
@@ -12,6 +12,7 @@ from typing import TypeVar
 import httpx2
 import openai
 from pydantic import ValidationError
+from pydantic_core import from_json
 from tenacity import Retrying, retry_if_exception_type, wait_exponential, wait_random_exponential
 
 from wisecrack.errors import WisecrackError
@@ -20,7 +21,7 @@ from wisecrack.models.hosted.dialects import Fields
 from wisecrack.models.hosted.faults import (
     InternalServerError,
     LostAnswerError,
-    PassingError,
+    RetryableError,
     UnreachableError,
     fault_of,
     quoted,
@@ -71,31 +72,31 @@ class Connection:
         client = self._idle.get()
         try:
             if self.stopping.is_set():
-                raise PassingError("the step was stopped")
-            with self._sorted_faults():
+                raise RetryableError("the step was stopped")
+            with self._translated_errors():
                 content = client.post("/chat/completions", body=body, cast_to=bytes)
         finally:
             self._idle.put(client)
         try:
-            answer = json.loads(content)
+            answer = from_json(content)
         except ValueError:
             answer = content.decode(errors="replace")
         completion = completion_in(answer, self.key)
         self._has_answered = True
         return completion
 
-    def patiently(self, attempt: Callable[[], T]) -> T:
+    def with_retries(self, attempt: Callable[[], T]) -> T:
         """Try until it succeeds, meets a fault that will not pass, or has used up the patience."""
         patience = self._server.patience
         first, longest = FIRST_WAIT * patience, LONGEST_WAIT * patience
         backoff = wait_random_exponential(first / 2, longest / 2) + wait_exponential(first / 2, longest / 2)
-        faults: list[PassingError] = []
+        faults: list[RetryableError] = []
 
         def once() -> T:
             try:
-                with self._sorted_faults():
+                with self._translated_errors():
                     return attempt()
-            except PassingError as fault:
+            except RetryableError as fault:
                 faults.append(fault)
                 raise
 
@@ -105,7 +106,7 @@ class Connection:
                 raise faults[-1]
 
         retrying = Retrying(
-            retry=retry_if_exception_type(PassingError),
+            retry=retry_if_exception_type(RetryableError),
             wait=lambda state: max(backoff(state), faults[-1].retry_after),
             stop=lambda state: state.idle_for + state.upcoming_sleep > patience or self._is_hopeless(faults),
             sleep=sleep,
@@ -118,7 +119,7 @@ class Connection:
                 raise
             raise WisecrackError(f"{fault}; is the server running, and server.url right?") from None
 
-    def _is_hopeless(self, faults: list[PassingError]) -> bool:
+    def _is_hopeless(self, faults: list[RetryableError]) -> bool:
         counts = Counter(map(type, faults))
         return (
             counts[LostAnswerError] >= MOST_LOST_ANSWERS
@@ -138,7 +139,7 @@ class Connection:
         )
 
     @contextmanager
-    def _sorted_faults(self) -> Iterator[None]:
+    def _translated_errors(self) -> Iterator[None]:
         """Raise our faults in place of the SDK's, which may quote the key and so are not chained."""
         try:
             yield

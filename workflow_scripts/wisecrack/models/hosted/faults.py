@@ -29,7 +29,7 @@ _PERMANENT = re.compile(
 )
 
 
-class PassingError(WisecrackError):
+class RetryableError(WisecrackError):
     """Another try may succeed."""
 
     def __init__(self, message: str, retry_after: float = 0.0) -> None:
@@ -37,15 +37,15 @@ class PassingError(WisecrackError):
         self.retry_after = retry_after
 
 
-class InternalServerError(PassingError):
+class InternalServerError(RetryableError):
     """HTTP 500, which a server of one's own also gives for a request that it will never take."""
 
 
-class UnreachableError(PassingError):
+class UnreachableError(RetryableError):
     """No connection was made, so nothing was sent."""
 
 
-class LostAnswerError(PassingError):
+class LostAnswerError(RetryableError):
     """The server may have done the work and billed it."""
 
 
@@ -77,7 +77,7 @@ def fault_of(status: int, body: Any, headers: Mapping[str, str], key: str | None
     if (is_busy or status in (408, 409, 429) or status >= 500) and not (
         status == 501 or _PERMANENT.search(said)
     ):
-        return (InternalServerError if status == 500 else PassingError)(said, _retry_after(headers))
+        return (InternalServerError if status == 500 else RetryableError)(said, _retry_after(headers))
     if status == 200:
         return WisecrackError(f"the server answered with an error; check source and server.url ({said})")
     if status == 404:

@@ -28,7 +28,7 @@ SECONDS_BETWEEN_LOOKS = 0.05
 
 
 @dataclass(frozen=True)
-class Hold:
+class Reservation:
     """Money set aside for a call, or for a batch of them."""
 
     name: str
@@ -49,47 +49,49 @@ class Ledger:
         self._folder = _folder_name(cache, folder)
         self._holds_cache = not Path(self._folder).is_absolute()
         self._file.parent.mkdir(parents=True, exist_ok=True)
-        self._thread_turn = threading.Lock()
+        self._thread_lock = threading.Lock()
         self._bytes_read = 0
         self._name = uuid.uuid4().hex
         # Held from the first reservation on. The system frees it when the process dies, on any machine.
-        self._sign_of_life = self._sign_of(self._name)
-        self._open: dict[str, tuple[Hold, str]] = {}  # each with the name of the ledger that made it
-        self._payers: dict[str, str | None] = {}  # the working folder of each open hold
+        self._liveness_lock = self._liveness_lock_of(self._name)
+        self._open: dict[str, tuple[Reservation, str]] = {}  # each with the name of the ledger that made it
+        self._payers: dict[str, str | None] = {}  # the working folder of each open reservation
         self._settled_batches: set[str] = set()
         self._spent = 0.0
         self._totals: dict[tuple[str, str], Usage] = defaultdict(Usage)
 
-    def reserve(self, hold: Hold) -> None:
+    def reserve(self, reservation: Reservation) -> None:
         """Wait while calls in flight leave no room, and raise if there would be none without them."""
-        while hold.worst.cost:
+        while reservation.worst.cost:
             with self._journal() as journal:
-                if not self._sign_of_life.is_locked:
-                    self._sign_of_life.acquire()
-                if self._spent + self._held() + hold.worst.cost <= self._cap:
-                    self._append(journal, "reserve", hold, hold.worst)
+                if not self._liveness_lock.is_locked:
+                    self._liveness_lock.acquire()
+                if self._spent + self._held() + reservation.worst.cost <= self._cap:
+                    self._append(journal, "reserve", reservation, reservation.worst)
                     return
-                self._settle_for_the_dead(journal)
-                self._check_cap(hold)
+                self._settle_orphans(journal)
+                self._check_cap(reservation)
             time.sleep(SECONDS_BETWEEN_LOOKS)
 
-    def settle(self, hold: Hold, used: Usage) -> None:
-        """Put what was used in the hold's place. A batch counts once, however often it is settled."""
+    def settle(self, reservation: Reservation, used: Usage) -> None:
+        """Put what was used in the reservation's place. A batch counts once, however often it is settled."""
         with self._journal() as journal:
-            if hold.name not in self._settled_batches:
-                self._append(journal, "settle", hold, used)
+            if reservation.name not in self._settled_batches:
+                self._append(journal, "settle", reservation, used)
 
     def totals(self) -> dict[tuple[str, str], Usage]:
         """What this working folder has spent, by step and model."""
         with self._journal() as journal:
-            self._settle_for_the_dead(journal)
+            self._settle_orphans(journal)
             return {account: used for account, used in self._totals.items() if used.requests}
 
     def _held(self) -> float:
-        return sum(hold.worst.cost for hold, _ in self._open.values())
+        return sum(reservation.worst.cost for reservation, _ in self._open.values())
 
-    def _check_cap(self, wanted: Hold) -> None:
-        in_batches = sum(hold.worst.cost for hold, _ in self._open.values() if hold.is_batch)
+    def _check_cap(self, wanted: Reservation) -> None:
+        in_batches = sum(
+            reservation.worst.cost for reservation, _ in self._open.values() if reservation.is_batch
+        )
         if self._spent + in_batches + wanted.worst.cost > self._cap:
             held = f", ${in_batches:.4f} is held for batches" if in_batches else ""
             raise WisecrackError(
@@ -97,26 +99,28 @@ class Ledger:
                 f"the next request may cost ${wanted.worst.cost:.4f}; raise the cap and run again to carry on"
             )
 
-    def _settle_for_the_dead(self, journal: BinaryIO) -> None:
+    def _settle_orphans(self, journal: BinaryIO) -> None:
         """What a killed process had sent may well be billed, and nobody will learn for how much."""
-        calls = [(hold, owner) for hold, owner in self._open.values() if not hold.is_batch]
+        calls = [
+            (reservation, owner) for reservation, owner in self._open.values() if not reservation.is_batch
+        ]
         dead = {owner for owner in {owner for _, owner in calls} if not self._is_alive(owner)}
-        for hold, owner in calls:
+        for reservation, owner in calls:
             if owner in dead:
-                self._append(journal, "settle", hold, hold.worst)
+                self._append(journal, "settle", reservation, reservation.worst)
 
     def _is_alive(self, owner: str) -> bool:
         if owner != self._name:
-            with suppress(Timeout), self._sign_of(owner).acquire(blocking=False):
+            with suppress(Timeout), self._liveness_lock_of(owner).acquire(blocking=False):
                 return False
         return True
 
-    def _sign_of(self, owner: str) -> BaseFileLock:
+    def _liveness_lock_of(self, owner: str) -> BaseFileLock:
         return FileLock(self._file.parent / "jobs" / owner, thread_local=False)
 
     @contextmanager
     def _journal(self) -> Iterator[BinaryIO]:
-        with self._thread_turn, self._file.open("a+b") as journal:
+        with self._thread_lock, self._file.open("a+b") as journal:
             lock_descriptor(journal.fileno(), poll_interval=0.002)  # until it is closed
             journal.seek(self._bytes_read)
             for line in journal:
@@ -125,11 +129,13 @@ class Ledger:
                     self._enter(json.loads(line))
             yield journal
 
-    def _append(self, journal: BinaryIO, action: str, hold: Hold, usage: Usage) -> None:
+    def _append(self, journal: BinaryIO, action: str, reservation: Reservation, usage: Usage) -> None:
         # The folder that sent a call pays for it, whichever settles it.
-        folder = self._payers.get(hold.name, self._folder)
+        folder = self._payers.get(reservation.name, self._folder)
         entry = (
-            {"action": action, "owner": self._name, "folder": folder} | vars(hold) | {"usage": vars(usage)}
+            {"action": action, "owner": self._name, "folder": folder}
+            | vars(reservation)
+            | {"usage": vars(usage)}
         )
         del entry["worst"]
         # The line break comes first, so that a line that was cut short cannot spoil this one.
@@ -141,7 +147,7 @@ class Ledger:
         folder = entry.get("folder")
         if entry["action"] == "reserve":
             self._payers[name] = folder
-            self._open[name] = Hold(name, step, model, usage, entry["is_batch"]), entry["owner"]
+            self._open[name] = Reservation(name, step, model, usage, entry["is_batch"]), entry["owner"]
             return
         self._open.pop(name, None)
         self._payers.pop(name, None)

@@ -7,7 +7,7 @@ from wisecrack.models.hosted.connection import Connection
 from wisecrack.models.hosted.dialects import Fields
 from wisecrack.models.hosted.estimate import Usage, priced
 from wisecrack.models.hosted.faults import BlockedError, LostAnswerError
-from wisecrack.models.hosted.ledger import Hold, Ledger
+from wisecrack.models.hosted.ledger import Ledger, Reservation
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Reply
 
@@ -21,7 +21,7 @@ class Meter:
 
     def ask(self, body: Fields, worst: Usage) -> Reply:
         try:
-            return self._connection.patiently(
+            return self._connection.with_retries(
                 lambda: answer_in(self._send(body, worst), self._server, self._connection.key)
             )
         except BlockedError:
@@ -29,8 +29,8 @@ class Meter:
 
     def _send(self, body: Fields, worst: Usage) -> Completion:
         reserved = priced(self._server, worst.input_tokens + self._underestimate, worst.output_tokens)
-        hold = Hold(uuid.uuid4().hex, self._step, self._model, reserved)
-        self._ledger.reserve(hold)
+        reservation = Reservation(uuid.uuid4().hex, self._step, self._model, reserved)
+        self._ledger.reserve(reservation)
         used = Usage()
         try:
             completion = self._connection.complete(body)
@@ -42,4 +42,4 @@ class Meter:
                 used = reserved
             raise
         finally:
-            self._ledger.settle(hold, used)
+            self._ledger.settle(reservation, used)

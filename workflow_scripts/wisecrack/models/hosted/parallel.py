@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.calls import Call
-from wisecrack.models.hosted.faults import PassingError
+from wisecrack.models.hosted.faults import RetryableError
 from wisecrack.models.interface import Reply
 
 # These load pictures and keep the books while the others wait for the server.
@@ -24,7 +24,7 @@ def in_parallel(
     running: dict[Future[Reply], Call] = {}
     done: queue.SimpleQueue[Future[Reply]] = queue.SimpleQueue()
     lasting: BaseException | None = None
-    passing: PassingError | None = None
+    passing: RetryableError | None = None
     unanswered, failures_in_a_row = len(calls), 0
     with ThreadPoolExecutor(threads) as pool:
         try:
@@ -40,7 +40,7 @@ def in_parallel(
                 if fault is None:
                     unanswered, failures_in_a_row = unanswered - 1, 0
                     yield call, future.result()
-                elif isinstance(fault, PassingError):
+                elif isinstance(fault, RetryableError):
                     passing, failures_in_a_row = passing or fault, failures_in_a_row + 1
                 else:
                     lasting = lasting or fault
