@@ -142,9 +142,10 @@ def _add_to_hub(server, repository, subset, shards):
     for name, rows in shards.items():
         path, content = f"{subset}/{name}.parquet", parquet(rows)
         server.files[f"/datasets/{repository}/resolve/v1/{path}"] = content
-        stored = {"oid": hashlib.sha256(content).hexdigest(), "size": len(content)}
-        listing.append({"type": "file", "path": path, "size": len(content), "lfs": stored})
-    server.files[f"/api/datasets/{repository}/tree/v1/{subset}"] = json.dumps(listing).encode()
+        stored = {"sha256": hashlib.sha256(content).hexdigest(), "size": len(content), "pointerSize": 130}
+        listing.append({"rfilename": path, "size": len(content), "lfs": stored})
+    info = {"id": repository, "siblings": [{"rfilename": "README.md", "size": 9}, *listing]}
+    server.files[f"/api/datasets/{repository}/revision/v1?blobs=true"] = json.dumps(info).encode()
     return {"address": server.address, "repository": repository, "revision": "v1", "subset": subset}
 
 

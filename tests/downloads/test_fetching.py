@@ -12,7 +12,7 @@ from drawing import draw_blocks
 from loopback_sources import QUOTA_PAGE, parquet, picture, zipped
 from wisecrack.data.coco import read_coco_documents
 from wisecrack.data.folders import file_stamp
-from wisecrack.datasets import shelf
+from wisecrack.datasets import files as dataset_files
 from wisecrack.datasets.fetching import combine, fetch_coco
 from wisecrack.datasets.rows import SCHEMA
 from wisecrack.datasets.settings import Sources
@@ -26,6 +26,7 @@ PICTURES = {
 }
 ALL_SPLITS = ["train", "dev", "test"]
 COCO_ARCHIVE = "/annotations_trainval2014.zip"
+LISTING = "/api/datasets/tiny/newyorker/revision/v1?blobs=true"
 CARTOONS = "/datasets/tiny/newyorker/resolve/v1/explanation/test-00000-of-00001.parquet"
 
 
@@ -107,9 +108,34 @@ def test_a_shard_must_match_the_listing(server, get):
         get("newyorker")
 
 
-def test_a_lost_listing_asks_for_a_folder(get):
-    with pytest.raises(WisecrackError, match=r"other/test-\*.parquet .*HTTP 404.*datasets.newyorker.folder"):
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(404, "HTTP 404"), (503, "HTTP 503"), (QUOTA_PAGE, "no list"), (b"[]", "no list")]
+)
+def test_a_lost_listing_asks_for_a_folder(server, get, fault, cause):
+    server.faults[LISTING] = [fault] * 2
+    with pytest.raises(WisecrackError, match=rf"explanation/test-\*.parquet .*{cause}.*newyorker.folder"):
+        get("newyorker")
+
+
+def test_a_subset_that_the_hub_lacks_is_named(get):
+    with pytest.raises(WisecrackError, match=r"other/test-\*.parquet .*no such file"):
         get("newyorker", subset="other")
+
+
+def test_a_listing_is_asked_for_again_and_gets_no_token(server, get, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_made_up")
+    server.faults[LISTING] = [503]
+    assert pictures_by_split(get("newyorker")) == {"test": 3}
+    assert not any(headers["Authorization"] for _, headers in server.requests)
+
+
+def test_what_an_earlier_release_downloaded_needs_no_network(server, get, tmp_path):
+    name = Path(CARTOONS).name
+    listed = {"type": "file", "path": f"explanation/{name}", "size": 1, "lfs": {"oid": "0" * 64, "size": 1}}
+    files = {name: server.files[CARTOONS], "listing.json": json.dumps([listed]).encode()}
+    fill(tmp_path / "datasets/newyorker/v1/explanation", files)
+    assert pictures_by_split(get("newyorker")) == {"test": 3}
+    assert not server.requests
 
 
 def test_a_filled_folder_is_only_read_and_other_folds_stay_out(server, get, tmp_path):
@@ -223,7 +249,7 @@ def test_an_archive_gives_one_file_wherever_its_paths_lead(server, tmp_path):
     ids=["other", "large", "cut"],
 )
 def test_a_bad_archive_is_named(server, tmp_path, monkeypatch, archive, message):
-    monkeypatch.setattr(shelf, "MOST_BYTES", 1000)
+    monkeypatch.setattr(dataset_files, "MOST_BYTES", 1000)
     server.config["coco"]["folder"] = fill(tmp_path / "mine", {COCO_ARCHIVE[1:]: archive})
     with pytest.raises(WisecrackError, match=message):
         fetch_coco(Sources(**server.config))

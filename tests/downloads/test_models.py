@@ -112,13 +112,13 @@ def test_pickled_weights_count_only_where_there_are_no_safetensors(find, save):
 
 
 def test_unpacking_that_was_stopped_starts_again(find, save, job, monkeypatch):
-    def killed(packed, unpacked):
+    def killed(packed, unpacked, *_):
         unpacked.write(b"half")
         monkeypatch.setattr(shutil, "rmtree", lambda *_, **__: None)
         raise KeyboardInterrupt
 
     archive = save("model.tgz", tarred(NESTED))
-    monkeypatch.setattr(shutil, "copyfileobj", killed)
+    monkeypatch.setattr(tarfile, "copyfileobj", killed)
     with pytest.raises(KeyboardInterrupt):
         find(archive)
     monkeypatch.undo()
@@ -131,6 +131,7 @@ def test_unpacking_that_was_stopped_starts_again(find, save, job, monkeypatch):
     [
         (tarred(MODEL | {"../outside": b"x"}), "would land outside"),
         (zipped(MODEL | {"a/../../outside": b"x"}), "would land outside"),
+        (tarred(MODEL | {"/outside": b"x"}), "would land outside"),
         (tarred(MODEL)[:-20], "cannot unpack"),
         (tarred(MODEL)[:-8] + bytes(8), "CRC check failed"),
         (zipped({"config.json": "{}"})[:-20], "neither a zip or tar"),

@@ -1,22 +1,18 @@
 """Models that come as an archive or as one file of weights, from an address or from this machine."""
 
-import lzma
 import shutil
 import tarfile
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import TypeVar
 
 from filelock import FileLock
 
 from wisecrack.data.store import Store, file_digest
-from wisecrack.datasets.shelf import file_name, is_address, local_file
+from wisecrack.datasets.files import file_name, is_address, local_file, reading_archive
 from wisecrack.datasets.transfer import GoneError
 from wisecrack.errors import WisecrackError
-from wisecrack.validation import first_fault
 
 # Told apart by name, since a file that torch saved is a zip archive too.
 WEIGHTS = (".pt", ".pth", ".bin", ".safetensors")
@@ -24,8 +20,7 @@ MOST_BYTES = 30_000_000_000  # A model of 13 billion weights in 16 bits fits.
 MOST_FILES = 10_000
 
 _NO_ARCHIVE = f"neither a zip or tar archive, nor named like weights ({', '.join(WEIGHTS)})"
-# zipfile raises RuntimeError for a password and for a method that it does not know.
-_FAULTS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+Member = TypeVar("Member")
 
 
 def local_model(source: str, cache: Path) -> str:
@@ -53,13 +48,10 @@ def _unpacked(archive: Path, cache: Path) -> Path:
         if not folder.is_dir():
             shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
             try:
-                _check_archive(archive)
-                _unpack(archive, draft)
+                with reading_archive(archive):
+                    _check_archive(archive)
+                    _unpack(archive, draft)
                 draft.rename(folder)
-            except (GoneError, *_FAULTS) as error:
-                raise WisecrackError(
-                    f"cannot unpack {archive} ({first_fault(error)}); delete or replace it"
-                ) from error
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
     return folder
@@ -68,31 +60,28 @@ def _unpacked(archive: Path, cache: Path) -> Path:
 def _unpack(archive: Path, folder: Path) -> None:
     """Only plain files come out, so there is never a link to follow out of `folder`."""
     folder.mkdir()
-    total = 0
-    for count, (name, size, packed) in enumerate(_files_in(archive), 1):
-        total += size  # neither library reads past the size that is declared
-        if total > MOST_BYTES or count > MOST_FILES:
-            raise GoneError(f"more than {MOST_BYTES:,} bytes or {MOST_FILES:,} files")
-        target = (folder / name).resolve()
-        if not target.is_relative_to(folder.resolve()):
-            raise GoneError(f"{name!r} would land outside its folder")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with closing(packed), target.open("wb") as unpacked:
-            shutil.copyfileobj(packed, unpacked)
-
-
-def _files_in(archive: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
     # Tar first: one that ends with torch's weights also passes for a zip archive.
     if tarfile.is_tarfile(archive):
         with tarfile.open(archive) as tar:
-            for member in tar:
-                if member.isfile() and (packed := tar.extractfile(member)):
-                    yield member.name, member.size, packed
+            tar.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+            for member in _checked((m.name, m.size, m) for m in tar if m.isfile()):
+                tar.extract(member, folder, set_attrs=False)
             while tar.fileobj.read(2**20):  # gzip's checksum comes after the last file
                 pass
     else:
         with zipfile.ZipFile(archive) as files:
-            yield from ((m.filename, m.file_size, files.open(m)) for m in files.infolist() if not m.is_dir())
+            files.extractall(folder, _checked((m.filename, m.file_size, m) for m in files.infolist()))
+
+
+def _checked(members: Iterable[tuple[str, int, Member]]) -> Iterator[Member]:
+    total = 0
+    for count, (name, size, member) in enumerate(members, 1):
+        total += size  # neither library reads past the size that is declared
+        if total > MOST_BYTES or count > MOST_FILES:
+            raise GoneError(f"more than {MOST_BYTES:,} bytes or {MOST_FILES:,} files")
+        if name.startswith("/") or ".." in name.split("/"):
+            raise GoneError(f"{name!r} would land outside its folder")
+        yield member
 
 
 def _model_folder(unpacked: Path, source: str) -> Path:

@@ -7,10 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from wisecrack.datasets import newyorker, oxford_hic, sarcasm, senticap
+from wisecrack.datasets.files import open_dataset
 from wisecrack.datasets.likeness import HeldOut, thumbnails
 from wisecrack.datasets.rows import as_table
 from wisecrack.datasets.settings import SourceName, Sources
-from wisecrack.datasets.shelf import open_shelf
 from wisecrack.errors import WisecrackError
 
 log = logging.getLogger(__name__)
@@ -18,26 +18,26 @@ log = logging.getLogger(__name__)
 
 def fetch(name: SourceName, sources: Sources, seed: int, cache: Path) -> pl.DataFrame:
     """One row (image_id, path, caption, score, split) for each caption, after getting what is not on disk."""
-    with open_shelf(name, sources) as shelf:
+    with open_dataset(name, sources) as dataset:
         match name:
             case "newyorker":
-                rows = newyorker.read(shelf)
+                rows = newyorker.read(dataset)
             case "oxford_hic":
-                rows = oxford_hic.read(shelf, seed, cache)
+                rows = oxford_hic.read(dataset, seed, cache)
             case "senticap":
-                rows = senticap.read(shelf, cache)
+                rows = senticap.read(dataset, cache)
             case "sarcasm":
-                rows = sarcasm.read(shelf)
+                rows = sarcasm.read(dataset)
     table = combine([as_table(name, rows)], cache)
     if table.is_empty():
-        raise WisecrackError(f"{shelf.filled or shelf.downloads} has no usable picture with a caption")
+        raise WisecrackError(f"{dataset.filled or dataset.downloads} has no usable picture with a caption")
     return table
 
 
 def fetch_coco(sources: Sources) -> Path:
     """A file of COCO Captions, for `wisecrack.data.coco`."""
-    with open_shelf("coco", sources) as shelf:
-        return shelf.unpacked(sources.coco.file, sources.coco.archive)
+    with open_dataset("coco", sources) as dataset:
+        return dataset.unpacked(sources.coco.file, sources.coco.archive)
 
 
 def combine(frames: Iterable[pl.DataFrame], cache: Path | None = None) -> pl.DataFrame:

@@ -1,43 +1,48 @@
 """Data sets on the Hugging Face Hub: Parquet files with the pictures inside."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import httpx2
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from huggingface_hub import HfApi, hf_hub_url
+from huggingface_hub.errors import HfHubHTTPError
+from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
 
 from wisecrack.data.atomic import replacing
+from wisecrack.datasets.files import MOST_BYTES, DatasetFiles
 from wisecrack.datasets.settings import HubSource, Remote, Split
-from wisecrack.datasets.shelf import MOST_BYTES, Shelf
-from wisecrack.datasets.transfer import Expected, GoneError, TransferError
+from wisecrack.datasets.transfer import GoneError, TransferError, UnreachableError, fault_of, retrying
 from wisecrack.errors import WisecrackError
 from wisecrack.validation import first_fault
 
 _PATTERNS = {"train": "train-*.parquet", "dev": "validation-*.parquet", "test": "test-*.parquet"}
-_MOST_LISTING_BYTES = 10_000_000
 
 
 class _Stored(BaseModel):
-    oid: str  # the sha256
+    oid: str = Field(validation_alias=AliasChoices("oid", "sha256"))
 
 
-class _Entry(BaseModel):
-    path: str
-    size: int = MOST_BYTES
+class _ListedFile(BaseModel):
+    """Read from the Hub's answer, or from a listing that was kept."""
+
+    path: str = Field(validation_alias=AliasChoices("path", "rfilename"))
+    size: int | None = None
     lfs: _Stored | None = None
 
 
-_LISTING = TypeAdapter(list[_Entry])
+_LISTING = TypeAdapter(list[_ListedFile])
 
 
 def read_rows(
-    shelf: Shelf, source: HubSource, split: Split, columns: dict[str, type]
+    dataset: DatasetFiles, source: HubSource, split: Split, columns: dict[str, type]
 ) -> Iterator[tuple[bytes, dict[str, Any]]]:
     """Each row's picture and `columns`, a few rows at a time. Rows with an empty cell are left out."""
-    for shard in _shards(shelf, source, _PATTERNS[split]):
+    for shard in _shards(dataset, source, _PATTERNS[split]):
         try:
             with pq.ParquetFile(shard, pre_buffer=False) as file:
                 for batch in file.iter_batches(64, columns=["image", *columns]):
@@ -59,48 +64,70 @@ def save_picture(path: Path, content: bytes) -> None:
             draft.write_bytes(content)
 
 
-def _shards(shelf: Shelf, source: HubSource, pattern: str) -> list[Path]:
-    if shelf.filled:
+def _shards(dataset: DatasetFiles, source: HubSource, pattern: str) -> list[Path]:
+    if dataset.filled:
         # The subset's folder by name, or else none: its siblings are other folds, with other splits.
-        if found := shelf.find(f"{source.subset}/{pattern}") or sorted(shelf.filled.glob(pattern)):
+        if found := dataset.find(f"{source.subset}/{pattern}") or sorted(dataset.filled.glob(pattern)):
             return found
-        raise shelf.lacks(f"{source.subset}/{pattern}")
+        raise dataset.lacks(f"{source.subset}/{pattern}")
 
-    folder = shelf.downloads / source.revision / source.subset
-    files = f"{source.address.rstrip('/')}/datasets/{source.repository}/resolve/{source.revision}"
+    folder = dataset.downloads / source.revision / source.subset
     shards = []
-    for entry in _listing(shelf, source, folder / "listing.json", pattern):
-        name = PurePosixPath(entry.path).name
-        remote = Remote(address=f"{files}/{source.subset}/{name}", sha256=entry.lfs and entry.lfs.oid)
-        shards.append(shelf.download(folder / name, remote, _check_parquet, min(entry.size, MOST_BYTES)))
+    for file in _listing(dataset, source, folder / "listing.json", pattern):
+        address = hf_hub_url(
+            source.repository,
+            file.path,
+            repo_type="dataset",
+            revision=source.revision,
+            endpoint=source.address,
+        )
+        # Not hf_hub_download, which neither checks the sha256 nor resumes what an earlier run began.
+        remote = Remote(address=address, sha256=file.lfs and file.lfs.oid)
+        target = folder / PurePosixPath(file.path).name
+        shards.append(
+            dataset.download(target, remote, _check_parquet, min(file.size or MOST_BYTES, MOST_BYTES))
+        )
     return sorted(shards)
 
 
-def _listing(shelf: Shelf, source: HubSource, saved: Path, pattern: str) -> list[_Entry]:
+def _listing(dataset: DatasetFiles, source: HubSource, kept: Path, pattern: str) -> list[_ListedFile]:
     """The listing is kept like any other download, so a second run needs no network."""
-    hub, tree = source.address.rstrip("/"), f"datasets/{source.repository}/tree/{source.revision}"
+    wanted = f"{source.subset}/{pattern}"
+    with suppress(FileNotFoundError, ValidationError):
+        if files := _matching(_LISTING.validate_json(kept.read_bytes()), wanted):
+            return files
     try:
-        if not saved.is_file():
-            expected = Expected(_MOST_LISTING_BYTES, _read_listing)
-            shelf.downloader.download(f"{hub}/api/{tree}/{source.subset}", saved, expected)
-        listed = [
-            entry for entry in _read_listing(saved) if fnmatchcase(PurePosixPath(entry.path).name, pattern)
-        ]
-        if not listed:
+        listed = retrying(dataset.sources)(_ask_hub, source, dataset.sources.timeout)
+        if not (files := _matching(listed, wanted)):
             raise GoneError("there is no such file")
     except TransferError as error:
         raise WisecrackError(
-            f"cannot find {source.subset}/{pattern} at {hub}/{tree} ({error}); run again later, "
-            f"or put the files in a folder and name it in datasets.{shelf.name}.folder"
+            f"cannot find {wanted} in {source.repository} at {source.address} ({error}); run again later, "
+            f"or put the files in a folder and name it in datasets.{dataset.name}.folder"
         ) from error
-    return listed
+    with replacing(kept) as draft:
+        draft.write_bytes(_LISTING.dump_json(listed))
+    return files
 
 
-def _read_listing(path: Path) -> list[_Entry]:
+def _matching(files: list[_ListedFile], pattern: str) -> list[_ListedFile]:
+    return [file for file in files if fnmatchcase(file.path, pattern)]
+
+
+def _ask_hub(source: HubSource, timeout: float) -> list[_ListedFile]:
+    # No token: the address may be anybody's mirror.
+    hub = HfApi(source.address, token=False)
     try:
-        return _LISTING.validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise GoneError("not a list of files") from error
+        info = hub.dataset_info(
+            source.repository, revision=source.revision, timeout=timeout, files_metadata=True
+        )
+        return _LISTING.validate_python(info.siblings, from_attributes=True)
+    except HfHubHTTPError as error:
+        raise fault_of(error.response) from error
+    except (httpx2.HTTPError, OSError) as error:
+        raise UnreachableError(first_fault(error)) from error
+    except (ImportError, KeyError, TypeError, ValueError) as error:
+        raise GoneError(f"no list of files: {first_fault(error)}") from error
 
 
 def _check_parquet(path: Path) -> None:

@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from wisecrack.data.pictures import UnreadablePictureError, checked_size
+from wisecrack.datasets.files import DatasetFiles
 from wisecrack.datasets.likeness import threads, thumbnail
-from wisecrack.datasets.shelf import Shelf
-from wisecrack.datasets.transfer import Expected, GoneError, PassingError, RefusedError, TransferError
+from wisecrack.datasets.transfer import Expected, GoneError, RefusedError, TransferError, UnreachableError
 from wisecrack.errors import PictureError, WisecrackError
 from wisecrack.progress import progress_bar
 
@@ -47,9 +47,9 @@ class _Found:
 
 
 class LinkedPictures:
-    def __init__(self, shelf: Shelf, filled_folders: list[Path], cache: Path) -> None:
-        self._shelf, self._filled_folders, self._cache = shelf, filled_folders, cache
-        self._list = shelf.downloads / "dead_links.txt"
+    def __init__(self, dataset: DatasetFiles, filled_folders: list[Path], cache: Path) -> None:
+        self._dataset, self._filled_folders, self._cache = dataset, filled_folders, cache
+        self._list = dataset.downloads / "dead_links.txt"
         self._dead = set(self._list.read_text("utf-8").split("\n")) if self._list.is_file() else set()
         self._in_doubt: defaultdict[str, list[tuple[Link, TransferError]]] = defaultdict(list)  # by host
         self._skipped = 0
@@ -59,7 +59,7 @@ class LinkedPictures:
     ) -> dict[str, Path]:
         """The first `count` pictures that can be had and whose thumbnails `accept` takes, by name."""
         queue, taken = iter(links), dict[str, Path]()
-        with threads(self._shelf.sources.connections) as pool, progress_bar(count) as bar:
+        with threads(self._dataset.sources.connections) as pool, progress_bar(count) as bar:
             while batch := list(islice(queue, min(count - len(taken), _ROUND))):
                 for link, outcome in zip(batch, pool.map(self._get, batch), strict=True):
                     self._judge(link, outcome)
@@ -71,14 +71,16 @@ class LinkedPictures:
 
     def warn_of_dead_links(self) -> None:
         if self._skipped:
-            log.warning("%s: skipped %d picture(s) with %s", self._shelf.name, self._skipped, self.dead_links)
+            log.warning(
+                "%s: skipped %d picture(s) with %s", self._dataset.name, self._skipped, self.dead_links
+            )
 
     @property
     def dead_links(self) -> str:
         return f"a dead link or none (to try the links again, delete {self._list})"
 
     def _get(self, link: Link) -> _Found | TransferError:
-        target = self._shelf.downloads / "pictures" / link.name
+        target = self._dataset.downloads / "pictures" / link.name
         for path in (*(folder / link.name for folder in self._filled_folders), target):
             if (levels := thumbnail(path, self._cache)) is not None:
                 return _Found(path, levels, just_downloaded=False)
@@ -87,7 +89,7 @@ class LinkedPictures:
         if not link.address.lower().startswith(("http://", "https://")):
             return GoneError("not a web address")
         try:
-            self._shelf.downloader.download(
+            self._dataset.downloader.download(
                 link.address, target, Expected(MOST_PICTURE_BYTES, _check_picture)
             )
         except TransferError as error:
@@ -99,7 +101,7 @@ class LinkedPictures:
         if isinstance(outcome, _Found):
             if outcome.just_downloaded:
                 self._settle_refusals(link.host)
-        elif isinstance(outcome, GoneError) or self._shelf.sources.skip_unreachable:
+        elif isinstance(outcome, GoneError) or self._dataset.sources.skip_unreachable:
             self._give_up(link)
         else:
             self._in_doubt[link.host].append((link, outcome))
@@ -125,8 +127,8 @@ class LinkedPictures:
         if len(doubts) > tolerated:
             link, fault = doubts[0]
             raise WisecrackError(
-                f"cannot reach {len(doubts)} picture(s) of {self._shelf.name}, such as {link.address} "
-                f"({fault}); run again later, save it as {self._shelf.downloads / 'pictures' / link.name}, "
+                f"cannot reach {len(doubts)} picture(s) of {self._dataset.name}, such as {link.address} "
+                f"({fault}); run again later, save it as {self._dataset.downloads / 'pictures' / link.name}, "
                 "or set datasets.skip_unreachable to go on without them"
             )
 
@@ -135,7 +137,7 @@ def _check_picture(path: Path) -> None:
     try:
         checked_size(path)
     except UnreadablePictureError as error:
-        raise PassingError(str(error)) from error
+        raise UnreachableError(str(error)) from error
     except PictureError as error:
         # Not proof of a dead link: a block may come as plain text, and a reply with no length may be cut.
         raise RefusedError(str(error)) from error

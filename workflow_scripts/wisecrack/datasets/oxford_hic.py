@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from wisecrack.data.store import digest
+from wisecrack.datasets.files import DatasetFiles
 from wisecrack.datasets.likeness import HeldOut
 from wisecrack.datasets.links import FILE_NAME, Link, LinkedPictures
 from wisecrack.datasets.rows import Row
 from wisecrack.datasets.settings import Remote
-from wisecrack.datasets.shelf import Shelf
 from wisecrack.datasets.transfer import GoneError
 from wisecrack.errors import WisecrackError
 from wisecrack.validation import first_fault
@@ -26,13 +26,13 @@ _SITES = ("imgflip", "bokete")
 _LONGEST_ID_BYTES = 190
 
 
-def read(shelf: Shelf, seed: int, cache: Path) -> list[Row]:
-    source = shelf.sources.oxford_hic
-    captions = _captions(shelf)
-    addresses = _addresses(shelf)
+def read(dataset: DatasetFiles, seed: int, cache: Path) -> list[Row]:
+    source = dataset.sources.oxford_hic
+    captions = _captions(dataset)
+    addresses = _addresses(dataset)
     best = captions.group_by("name").agg(pl.col("score").max())
     ranked = best.sort("score", "name", descending=[True, False], nulls_last=True)["name"].to_list()
-    pictures = LinkedPictures(shelf, shelf.find("images"), cache)
+    pictures = LinkedPictures(dataset, dataset.find("images"), cache)
     held_out = HeldOut()
 
     def links(names: Iterable[str]) -> Iterator[Link]:
@@ -87,26 +87,26 @@ def _best(captions: pl.DataFrame, paths: dict[str, Path], count: int, split: str
     return [Row(files[index], caption, split, score) for index, caption, score in chosen.iter_rows()]
 
 
-def _captions(shelf: Shelf) -> pl.DataFrame:
+def _captions(dataset: DatasetFiles) -> pl.DataFrame:
     caption = pl.col("caption").str.strip_chars()
     score = pl.col("funny_score").str.strip_chars().str.replace_all(",", "").cast(pl.Float64, strict=False)
     table = _read(
-        shelf, _CAPTIONS, shelf.sources.oxford_hic.captions, caption, score.fill_nan(None).alias("score")
+        dataset, _CAPTIONS, dataset.sources.oxford_hic.captions, caption, score.fill_nan(None).alias("score")
     )
     # The second kind is ImgFlip's stand-in for a meme that has no text.
     return table.filter(pl.col("caption") != "", ~pl.col("caption").str.contains("(?i)^image tagged in "))
 
 
-def _addresses(shelf: Shelf) -> dict[str, str]:
-    if shelf.find("images") and not shelf.find(_LINKS):
+def _addresses(dataset: DatasetFiles) -> dict[str, str]:
+    if dataset.find("images") and not dataset.find(_LINKS):
         return {}
-    table = _read(shelf, _LINKS, shelf.sources.oxford_hic.links, pl.col("image_url").str.strip_chars())
+    table = _read(dataset, _LINKS, dataset.sources.oxford_hic.links, pl.col("image_url").str.strip_chars())
     return dict(table.drop_nulls().unique("name", keep="first").iter_rows())
 
 
-def _read(shelf: Shelf, name: str, remote: Remote, *columns: pl.Expr) -> pl.DataFrame:
+def _read(dataset: DatasetFiles, name: str, remote: Remote, *columns: pl.Expr) -> pl.DataFrame:
     """`columns`, after the name of the picture's file. Rows whose id cannot name a file are left out."""
-    path = shelf.file(name, remote, partial(_check_header, columns=_COLUMNS[name]))
+    path = dataset.file(name, remote, partial(_check_header, columns=_COLUMNS[name]))
     image_id = pl.col("image_id")
     is_safe = image_id.str.contains(FILE_NAME) & (image_id.str.len_bytes() <= _LONGEST_ID_BYTES)
     try:

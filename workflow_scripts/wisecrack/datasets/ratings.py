@@ -2,17 +2,15 @@
 
 import re
 import zipfile
-import zlib
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
 import polars as pl
 
+from wisecrack.datasets.files import MOST_BYTES, check_zip, file_name, open_dataset, reading_archive
 from wisecrack.datasets.hub import save_picture
 from wisecrack.datasets.settings import Sources
-from wisecrack.datasets.shelf import MOST_BYTES, check_zip, file_name, open_shelf
 from wisecrack.errors import WisecrackError
-from wisecrack.validation import first_fault
 
 # Their ratings are corrupt, their captions or picture are another contest's, or the picture has a caption.
 FAULTY = frozenset({559, 591, 592, 599, 600, 607, 644, 647, 656, 657, 666})
@@ -20,21 +18,15 @@ FAULTY = frozenset({559, 591, 592, 599, 600, 607, 644, 647, 656, 657, 666})
 # A file whose name ends in "original" rates originality, not humour.
 _TABLE = re.compile(r"(?:.*/)?contests/summaries/(\d{1,6})[-_][^/]*(?<!original)\.csv")
 _PICTURE = re.compile(r"(?:.*/)?contests/info/(?:.*/)?(\d{1,6})/\1\.jpg")
-_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, pl.exceptions.PolarsError)
 
 
 def fetch_ratings(sources: Sources) -> pl.DataFrame:
     """One row (image_id, path, caption, score) for each caption of each sound contest."""
-    with open_shelf("ratings", sources) as shelf:
+    with open_dataset("ratings", sources) as dataset:
         remote = sources.ratings.archive
-        archive = shelf.file(file_name(remote.address), remote, check_zip)
-        try:
-            with zipfile.ZipFile(archive) as files:
-                contests = _contests(files, shelf.downloads / "pictures")
-        except _FAULTS as error:
-            raise WisecrackError(
-                f"cannot read {archive} ({first_fault(error)}); delete or replace it"
-            ) from error
+        archive = dataset.file(file_name(remote.address), remote, check_zip)
+        with reading_archive(archive, pl.exceptions.PolarsError), zipfile.ZipFile(archive) as files:
+            contests = _contests(files, dataset.downloads / "pictures")
     if all(contest.is_empty() for contest in contests):
         raise WisecrackError(f"{archive} holds no contest with both ratings and a picture")
     return pl.concat(contests)

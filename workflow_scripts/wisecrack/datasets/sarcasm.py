@@ -5,10 +5,10 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from wisecrack.datasets.files import DatasetFiles
 from wisecrack.datasets.hub import read_rows, save_picture
 from wisecrack.datasets.rows import Row
 from wisecrack.datasets.settings import Split
-from wisecrack.datasets.shelf import Shelf
 from wisecrack.errors import WisecrackError
 
 _SARCASTIC = 1
@@ -20,23 +20,23 @@ _GIVEAWAYS = {
 }
 
 
-def read(shelf: Shelf) -> list[Row]:
-    reader = _from_text if shelf.find(_TEXT_FILES["train"]) else _from_parquet
-    return [row for split in shelf.sources.sarcasm.splits for row in reader(shelf, split)]
+def read(dataset: DatasetFiles) -> list[Row]:
+    reader = _from_text if dataset.find(_TEXT_FILES["train"]) else _from_parquet
+    return [row for split in dataset.sources.sarcasm.splits for row in reader(dataset, split)]
 
 
-def _from_parquet(shelf: Shelf, split: Split) -> Iterator[Row]:
-    for picture, cells in read_rows(shelf, shelf.sources.sarcasm, split, {"text": str, "label": int}):
+def _from_parquet(dataset: DatasetFiles, split: Split) -> Iterator[Row]:
+    for picture, cells in read_rows(dataset, dataset.sources.sarcasm, split, {"text": str, "label": int}):
         if cells["label"] == _SARCASTIC:
-            path = shelf.downloads / "pictures" / f"{hashlib.sha256(picture).hexdigest()[:20]}.jpg"
+            path = dataset.downloads / "pictures" / f"{hashlib.sha256(picture).hexdigest()[:20]}.jpg"
             save_picture(path, picture)
             yield Row(path, cells["text"], split)
 
 
-def _from_text(shelf: Shelf, split: Split) -> Iterator[Row]:
-    folders, files = shelf.find("dataset_image"), shelf.find(_TEXT_FILES[split])
+def _from_text(dataset: DatasetFiles, split: Split) -> Iterator[Row]:
+    folders, files = dataset.find("dataset_image"), dataset.find(_TEXT_FILES[split])
     if not folders or not files:
-        raise shelf.lacks(_TEXT_FILES[split] if folders else "dataset_image/")
+        raise dataset.lacks(_TEXT_FILES[split] if folders else "dataset_image/")
     for tweet, text, label in _tweets(files[0]):
         if label == _SARCASTIC and (split != "train" or _GIVEAWAYS.isdisjoint(text.split())):
             yield Row(folders[0] / f"{tweet}.jpg", text, split)

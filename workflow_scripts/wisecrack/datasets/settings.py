@@ -50,7 +50,9 @@ class Source(_Section):
 class HubSource(Source):
     """A data set on the Hugging Face Hub, whose Parquet files hold the pictures."""
 
-    address: Address = "https://huggingface.co"
+    address: Annotated[Address, AfterValidator(lambda address: address.rstrip("/"))] = (
+        "https://huggingface.co"
+    )
     repository: str
     revision: Name
     subset: Name
@@ -64,7 +66,7 @@ class NewYorker(HubSource):
     splits: Splits = ("test",)
 
 
-class Sarcasm(HubSource):
+class SarcasticTweets(HubSource):
     repository: str = "coderchen01/MMSD2.0"
     revision: Name = "5b39e5b844accf2331d1738a3d91d4cb59005a50"
     subset: Name = "mmsd-original"
@@ -116,7 +118,7 @@ class Sources(_Section):
     oxford_hic: OxfordHic = OxfordHic()
     coco: Coco = Coco()
     senticap: SentiCap = SentiCap()
-    sarcasm: Sarcasm = Sarcasm()
+    sarcasm: SarcasticTweets = SarcasticTweets()
     ratings: Ratings = Ratings()
 
     @model_validator(mode="after")

@@ -19,6 +19,7 @@ from wisecrack.validation import first_fault
 FIRST_PAUSE = 1.0
 _LONGEST_PAUSE = 120.0
 _SLOWEST_BYTES_A_SECOND = 2_000  # A server that trickles never trips the time-out between two reads.
+_ANSWERS_TO_A_RANGE = (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)
 
 
 class TransferError(Exception):
@@ -33,7 +34,7 @@ class RefusedError(TransferError):
     """A denial or a web page. Servers answer so for a removed file, but also when they block a client."""
 
 
-class PassingError(TransferError):
+class UnreachableError(TransferError):
     """A fault of the network or the server, which says nothing about the file."""
 
     def __init__(self, reason: str, retry_after: float = 0) -> None:
@@ -70,13 +71,7 @@ class Downloader:
         on_progress: Callable[[int, int], object] = lambda done, total: None,
     ) -> None:
         part = _Part(address, target)
-        retrying = Retrying(
-            retry=retry_if_exception_type((PassingError, RefusedError)),
-            stop=stop_after_attempt(self._sources.attempts),
-            wait=_pause,
-            reraise=True,
-        )
-        retrying(self._attempt, address, part, expected, on_progress)
+        retrying(self._sources)(self._attempt, address, part, expected, on_progress)
         part.file.replace(target)
         part.discard()
 
@@ -85,15 +80,15 @@ class Downloader:
     ) -> None:
         try:
             with self._client.stream("GET", address, headers=part.request_headers()) as response:
-                if response.status_code != HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-                    _check_status(response)
+                if response.status_code not in _ANSWERS_TO_A_RANGE:
+                    raise fault_of(response)
                 self._receive(response, part, expected.most_bytes, on_progress)
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, UnicodeError) as error:
             raise GoneError("not a web address") from error
         except httpx2.TooManyRedirects as error:
             raise RefusedError("endless redirects") from error
         except httpx2.HTTPError as error:
-            raise PassingError(first_fault(error) or type(error).__name__) from error
+            raise UnreachableError(first_fault(error) or type(error).__name__) from error
         try:
             _check_content(part.file, expected)
         except TransferError:
@@ -119,9 +114,9 @@ class Downloader:
                 on_progress(done, total)
                 allowed = self._sources.timeout + (done - start) / _SLOWEST_BYTES_A_SECOND
                 if done != total and time.monotonic() - began > allowed:
-                    raise PassingError("too slow")
+                    raise UnreachableError("too slow")
         if done < total:
-            raise PassingError("cut short")
+            raise UnreachableError("cut short")
 
 
 class _Part:
@@ -152,7 +147,7 @@ class _Part:
         sent = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
         if not sent or self.request_headers() != {"Range": f"bytes={sent[1]}-", "If-Range": version}:
             self.discard()
-            raise PassingError("could not resume")
+            raise UnreachableError("could not resume")
         return int(sent[1]), int(sent[2])
 
     def discard(self) -> None:
@@ -166,16 +161,14 @@ def _version_of(response: httpx2.Response) -> str:
     return version if version.isascii() else ""
 
 
-def _check_status(response: httpx2.Response) -> None:
+def fault_of(response: httpx2.Response) -> TransferError:
     status = response.status_code
-    if status in (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT):
-        return
     if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-        raise GoneError(f"HTTP {status}")
+        return GoneError(f"HTTP {status}")
     if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS) or response.is_server_error:
         seconds = response.headers.get("Retry-After", "")
-        raise PassingError(f"HTTP {status}", float(seconds) if seconds.isdecimal() else 0)
-    raise RefusedError(f"HTTP {status}")
+        return UnreachableError(f"HTTP {status}", float(seconds) if seconds.isdecimal() else 0)
+    return RefusedError(f"HTTP {status}")
 
 
 def _check_content(path: Path, expected: Expected) -> None:
@@ -190,7 +183,16 @@ def _check_content(path: Path, expected: Expected) -> None:
         raise GoneError(f"its sha256 is {found}, not {expected.sha256}")
 
 
+def retrying(sources: Sources) -> Retrying:
+    return Retrying(
+        retry=retry_if_exception_type((UnreachableError, RefusedError)),
+        stop=stop_after_attempt(sources.attempts),
+        wait=_pause,
+        reraise=True,
+    )
+
+
 def _pause(state: RetryCallState) -> float:
     fault = state.outcome.exception() if state.outcome else None
-    asked = fault.retry_after if isinstance(fault, PassingError) else 0
+    asked = fault.retry_after if isinstance(fault, UnreachableError) else 0
     return min(max(FIRST_PAUSE * 2.0 ** (state.attempt_number - 1), asked), _LONGEST_PAUSE)

@@ -1,7 +1,7 @@
 import polars as pl
 
 from wisecrack.data.store import file_digest
-from wisecrack.datasets.shelf import MOST_BYTES, local_file
+from wisecrack.datasets.files import MOST_BYTES, local_file
 from wisecrack.errors import WisecrackError
 from wisecrack.steps.job import Job
 

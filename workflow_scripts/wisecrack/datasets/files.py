@@ -1,7 +1,10 @@
 """One source's files: in the folder that the user filled, or else downloaded once."""
 
+import errno
+import lzma
 import re
 import shutil
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -18,12 +21,23 @@ from wisecrack.datasets.settings import Remote, Sources
 from wisecrack.datasets.transfer import Downloader, Expected, GoneError, TransferError
 from wisecrack.errors import WisecrackError
 from wisecrack.progress import progress_bar
+from wisecrack.validation import first_fault
 
 MOST_BYTES = 2_000_000_000  # Four times a shard on the Hub, the largest file of any source.
+# zipfile raises RuntimeError for a password and for a method that it does not know.
+_ARCHIVE_FAULTS = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+)
 
 
 @dataclass(frozen=True)
-class Shelf:
+class DatasetFiles:
     name: str
     sources: Sources
     downloads: Path
@@ -84,7 +98,7 @@ class Shelf:
         return target
 
 
-def open_shelf(name: str, sources: Sources) -> AbstractContextManager[Shelf]:
+def open_dataset(name: str, sources: Sources) -> AbstractContextManager[DatasetFiles]:
     return _open(name, sources, sources.folder.absolute() / name, getattr(sources, name).folder)
 
 
@@ -93,8 +107,8 @@ def local_file(source: str, cache: Path, most_bytes: int, check: Callable[[Path]
     if not is_address(source):
         return Path(source).expanduser().absolute()
     downloads = Store(cache.absolute(), "downloads").path(source)
-    with _open("downloads", Sources(), downloads, None) as shelf:
-        return shelf.download(downloads / file_name(source), Remote(address=source), check, most_bytes)
+    with _open("downloads", Sources(), downloads, None) as dataset:
+        return dataset.download(downloads / file_name(source), Remote(address=source), check, most_bytes)
 
 
 def is_address(source: str) -> bool:
@@ -109,11 +123,11 @@ def file_name(address: str) -> str:
 
 
 @contextmanager
-def _open(name: str, sources: Sources, downloads: Path, filled: Path | None) -> Iterator[Shelf]:
+def _open(name: str, sources: Sources, downloads: Path, filled: Path | None) -> Iterator[DatasetFiles]:
     downloads.mkdir(parents=True, exist_ok=True)
     # Runs that share the folder would otherwise append to the same half-finished file.
     with FileLock(downloads / ".lock"), closing(Downloader(sources)) as downloader:
-        yield Shelf(name, sources, downloads, filled and filled.absolute(), downloader)
+        yield DatasetFiles(name, sources, downloads, filled and filled.absolute(), downloader)
 
 
 def check_zip(path: Path) -> None:
@@ -121,18 +135,25 @@ def check_zip(path: Path) -> None:
         raise GoneError("not a zip archive")
 
 
+@contextmanager
+def reading_archive(archive: Path, *other_faults: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (GoneError, *_ARCHIVE_FAULTS, *other_faults) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise  # no fault of the archive
+        raise WisecrackError(
+            f"cannot unpack {archive} ({first_fault(error)}); delete or replace it"
+        ) from error
+
+
 def _unpack(archive: Path, target: Path) -> None:
     """Only the one file comes out, under our own name, so no path in the archive is ever followed."""
-    try:
-        with zipfile.ZipFile(archive) as files:
-            member = next(
-                (m for m in files.infolist() if PurePosixPath(m.filename).name == target.name), None
-            )
-            if member is None:
-                raise WisecrackError(f"{archive} holds no {target.name}")
-            if member.file_size > MOST_BYTES:  # zipfile never reads past the size that is declared
-                raise WisecrackError(f"{target.name} in {archive} is larger than {MOST_BYTES:,} bytes")
-            with files.open(member) as packed, replacing(target) as draft, draft.open("wb") as unpacked:
-                shutil.copyfileobj(packed, unpacked)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise WisecrackError(f"cannot unpack {archive} ({error}); delete or replace it") from error
+    with reading_archive(archive), zipfile.ZipFile(archive) as files:
+        member = next((m for m in files.infolist() if PurePosixPath(m.filename).name == target.name), None)
+        if member is None:
+            raise WisecrackError(f"{archive} holds no {target.name}")
+        if member.file_size > MOST_BYTES:  # zipfile never reads past the size that is declared
+            raise WisecrackError(f"{target.name} in {archive} is larger than {MOST_BYTES:,} bytes")
+        with files.open(member) as packed, replacing(target) as draft, draft.open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
