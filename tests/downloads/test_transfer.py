@@ -9,7 +9,7 @@ import pytest
 
 from loopback_sources import QUOTA_PAGE, serve
 from wisecrack.datasets.settings import Sources
-from wisecrack.datasets.transfer import Downloader, Expected, GoneError, RefusedError, UnreachableError
+from wisecrack.datasets.transfer import Downloader, Expected, GoneError, RefusedError, TransientError
 
 OLD, NEW = (b"file" + random.Random(seed).randbytes(100_000) for seed in (1, 2))
 
@@ -49,7 +49,7 @@ def test_a_cut_download_goes_on_from_where_it_was(server, download):
 
 def test_the_next_run_resumes_and_nothing_lands_until_then(server, download, tmp_path):
     server.faults["/file"] = [cut]
-    with pytest.raises(UnreachableError):
+    with pytest.raises(TransientError):
         download(attempts=1)
     assert not (tmp_path / "file").exists()
     assert download() == OLD
@@ -68,7 +68,7 @@ def test_the_next_run_resumes_and_nothing_lands_until_then(server, download, tmp
 )
 def test_a_changed_file_is_not_spliced(server, download, answer):
     server.faults["/file"] = [cut, answer]
-    with pytest.raises(UnreachableError):
+    with pytest.raises(TransientError):
         download(attempts=1)
     server.files["/file"] = NEW
     assert download() == NEW
@@ -86,8 +86,8 @@ def test_a_file_of_unknown_version_starts_again(server, download, headers):
     [
         (404, GoneError, "HTTP 404", 1),
         (403, RefusedError, "HTTP 403", 2),
-        (500, UnreachableError, "HTTP 500", 2),
-        (429, UnreachableError, "HTTP 429", 2),
+        (500, TransientError, "HTTP 500", 2),
+        (429, TransientError, "HTTP 429", 2),
         (QUOTA_PAGE, RefusedError, "web page", 2),
         (b"", RefusedError, "empty", 2),
         (NEW, GoneError, "sha256", 1),
@@ -133,6 +133,6 @@ def test_a_silent_or_trickling_server_times_out(server, download, trickles):
             request.wfile.write(b"x" * trickles)
 
     server.faults["/file"] = [dawdle]
-    with pytest.raises(UnreachableError, match=r"too slow|timed out"):
+    with pytest.raises(TransientError, match=r"too slow|timed out"):
         download(attempts=1, timeout=0.2)
     over.set()

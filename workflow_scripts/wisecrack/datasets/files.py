@@ -137,9 +137,10 @@ def check_zip(path: Path) -> None:
 
 @contextmanager
 def reading_archive(archive: Path, *other_faults: type[Exception]) -> Iterator[None]:
+    faults: tuple[type[Exception], ...] = (GoneError, *_ARCHIVE_FAULTS, *other_faults)
     try:
         yield
-    except (GoneError, *_ARCHIVE_FAULTS, *other_faults) as error:
+    except faults as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise  # no fault of the archive
         raise WisecrackError(

@@ -16,7 +16,7 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationErro
 from wisecrack.data.atomic import replacing
 from wisecrack.datasets.files import MOST_BYTES, DatasetFiles
 from wisecrack.datasets.settings import HubSource, Remote, Split
-from wisecrack.datasets.transfer import GoneError, TransferError, UnreachableError, fault_of, retrying
+from wisecrack.datasets.transfer import GoneError, TransferError, TransientError, fault_of, retrying
 from wisecrack.errors import WisecrackError
 from wisecrack.validation import first_fault
 
@@ -125,7 +125,7 @@ def _ask_hub(source: HubSource, timeout: float) -> list[_ListedFile]:
     except HfHubHTTPError as error:
         raise fault_of(error.response) from error
     except (httpx2.HTTPError, OSError) as error:
-        raise UnreachableError(first_fault(error)) from error
+        raise TransientError(first_fault(error)) from error
     except (ImportError, KeyError, TypeError, ValueError) as error:
         raise GoneError(f"no list of files: {first_fault(error)}") from error
 

@@ -16,7 +16,7 @@ import numpy as np
 from wisecrack.data.pictures import UnreadablePictureError, checked_size
 from wisecrack.datasets.files import DatasetFiles
 from wisecrack.datasets.likeness import threads, thumbnail
-from wisecrack.datasets.transfer import Expected, GoneError, RefusedError, TransferError, UnreachableError
+from wisecrack.datasets.transfer import Expected, GoneError, RefusedError, TransferError, TransientError
 from wisecrack.errors import PictureError, WisecrackError
 from wisecrack.progress import progress_bar
 
@@ -137,7 +137,7 @@ def _check_picture(path: Path) -> None:
     try:
         checked_size(path)
     except UnreadablePictureError as error:
-        raise UnreachableError(str(error)) from error
+        raise TransientError(str(error)) from error
     except PictureError as error:
         # Not proof of a dead link: a block may come as plain text, and a reply with no length may be cut.
         raise RefusedError(str(error)) from error

@@ -34,7 +34,7 @@ class RefusedError(TransferError):
     """A denial or a web page. Servers answer so for a removed file, but also when they block a client."""
 
 
-class UnreachableError(TransferError):
+class TransientError(TransferError):
     """A fault of the network or the server, which says nothing about the file."""
 
     def __init__(self, reason: str, retry_after: float = 0) -> None:
@@ -88,7 +88,7 @@ class Downloader:
         except httpx2.TooManyRedirects as error:
             raise RefusedError("endless redirects") from error
         except httpx2.HTTPError as error:
-            raise UnreachableError(first_fault(error) or type(error).__name__) from error
+            raise TransientError(first_fault(error) or type(error).__name__) from error
         try:
             _check_content(part.file, expected)
         except TransferError:
@@ -114,9 +114,9 @@ class Downloader:
                 on_progress(done, total)
                 allowed = self._sources.timeout + (done - start) / _SLOWEST_BYTES_A_SECOND
                 if done != total and time.monotonic() - began > allowed:
-                    raise UnreachableError("too slow")
+                    raise TransientError("too slow")
         if done < total:
-            raise UnreachableError("cut short")
+            raise TransientError("cut short")
 
 
 class _Part:
@@ -147,7 +147,7 @@ class _Part:
         sent = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
         if not sent or self.request_headers() != {"Range": f"bytes={sent[1]}-", "If-Range": version}:
             self.discard()
-            raise UnreachableError("could not resume")
+            raise TransientError("could not resume")
         return int(sent[1]), int(sent[2])
 
     def discard(self) -> None:
@@ -167,7 +167,7 @@ def fault_of(response: httpx2.Response) -> TransferError:
         return GoneError(f"HTTP {status}")
     if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS) or response.is_server_error:
         seconds = response.headers.get("Retry-After", "")
-        return UnreachableError(f"HTTP {status}", float(seconds) if seconds.isdecimal() else 0)
+        return TransientError(f"HTTP {status}", float(seconds) if seconds.isdecimal() else 0)
     return RefusedError(f"HTTP {status}")
 
 
@@ -185,7 +185,7 @@ def _check_content(path: Path, expected: Expected) -> None:
 
 def retrying(sources: Sources) -> Retrying:
     return Retrying(
-        retry=retry_if_exception_type((UnreachableError, RefusedError)),
+        retry=retry_if_exception_type((TransientError, RefusedError)),
         stop=stop_after_attempt(sources.attempts),
         wait=_pause,
         reraise=True,
@@ -194,5 +194,5 @@ def retrying(sources: Sources) -> Retrying:
 
 def _pause(state: RetryCallState) -> float:
     fault = state.outcome.exception() if state.outcome else None
-    asked = fault.retry_after if isinstance(fault, UnreachableError) else 0
+    asked = fault.retry_after if isinstance(fault, TransientError) else 0
     return min(max(FIRST_PAUSE * 2.0 ** (state.attempt_number - 1), asked), _LONGEST_PAUSE)
