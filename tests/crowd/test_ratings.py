@@ -107,7 +107,10 @@ def test_the_repository_s_traps_are_avoided(run, server):
     [
         (b"plain text", "not a zip archive"),
         (zipped({"README.md": "Moved."}), "holds no contest"),
-        (zipped(rated_contest(5) | {"api/contests/summaries/5_summary_KLUCB.csv": "a\n1\n"}), "cannot unpack"),
+        (
+            zipped(rated_contest(5) | {"api/contests/summaries/5_summary_KLUCB.csv": "a\n1\n"}),
+            "cannot unpack",
+        ),
     ],
     ids=["text", "empty", "columns"],
 )
