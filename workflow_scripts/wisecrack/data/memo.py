@@ -7,6 +7,30 @@ from wisecrack.data.store import Store, digest
 from wisecrack.progress import progress
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def read_or_compute(
+    items: Sequence[Item],
+    key_of: Callable[[Item], str],
+    read: Callable[[str, Item], Result | None],
+    compute: Callable[[list[Item]], Iterable[tuple[int, Result]]],
+    write: Callable[[str, Item, Result], None],
+    unit: str = "picture",
+) -> list[Result]:
+    """Each item's result. `compute` gets only the missing items, if any, and yields places and results.
+
+    A result is written as soon as it is yielded, so an interruption loses only the batch in hand.
+    """
+    keys = [key_of(item) for item in items]
+    distinct = dict(zip(keys, items, strict=True))
+    results = {key: found for key, item in distinct.items() if (found := read(key, item)) is not None}
+    if missing := [key for key in distinct if key not in results]:
+        for place, result in progress(compute([distinct[key] for key in missing]), len(missing), unit):
+            key = missing[place]
+            write(key, distinct[key], result)
+            results[key] = result
+    return [results[key] for key in keys]
 
 
 def remembered(
@@ -16,16 +40,12 @@ def remembered(
     compute: Callable[[list[Item]], Iterable[Any]],
     unit: str = "picture",
 ) -> list[Any]:
-    """Each item's JSON result. `compute` gets only the missing items, if any, and yields in their order.
-
-    A result is stored as soon as it is yielded, so an interruption loses only the batch in hand.
-    """
-    keys = [digest(key_of(item)) for item in items]
-    distinct = dict(zip(keys, items, strict=True))
-    results = {key: store.read_json(key) for key in distinct}
-    if missing := [key for key, result in results.items() if result is None]:
-        computed = progress(compute([distinct[key] for key in missing]), len(missing), unit)
-        for key, result in zip(missing, computed, strict=True):
-            store.write_json(key, result)
-            results[key] = result
-    return [results[key] for key in keys]
+    """The same for JSON results, which `compute` yields in the order of its items."""
+    return read_or_compute(
+        items,
+        lambda item: digest(key_of(item)),
+        lambda key, _: store.read_json(key),
+        lambda missing: enumerate(compute(missing)),
+        lambda key, _, result: store.write_json(key, result),
+        unit,
+    )

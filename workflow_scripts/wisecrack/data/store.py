@@ -9,7 +9,6 @@ import hashlib
 import io
 import json
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -45,22 +44,17 @@ class Store:
         name = digest(key)
         return self.folder / name[:2] / f"{name}{suffix}"
 
-    def read_json(self, key: Any, is_sound: Callable[[Any], bool] = lambda _: True) -> Any | None:
-        """`is_sound` judges the shape of an entry of 0.1.0, which has no checksum."""
+    def read_json(self, key: Any) -> Any | None:
         with suppress(ValueError):
-            if content := self.read_bytes(key, ".json"):
-                return json.loads(content)
-            value = json.loads(self._read_released(key, ".json"))
-            return value if is_sound(value) else None
+            return json.loads(self.read_bytes(key, ".json"))
         return None
 
     def write_json(self, key: Any, value: Any) -> None:
-        self.write_bytes(key, ".json", json.dumps(value).encode())
+        self.write_bytes(key, ".json", json.dumps(value, default=dataclasses.asdict).encode())
 
     def read_array(self, key: Any) -> np.ndarray | None:
         with suppress(ValueError, EOFError):
-            content = self.read_bytes(key, ".npy") or self._read_released(key, ".npy")
-            return np.asarray(np.load(io.BytesIO(content)))
+            return np.asarray(np.load(io.BytesIO(self.read_bytes(key, ".npy"))))
         return None
 
     def write_array(self, key: Any, array: np.ndarray) -> None:
@@ -78,8 +72,3 @@ class Store:
         # gzip is here for its checksum. Most entries are too small or too random to compress.
         with replacing(self.path(key, f"{suffix}.gz"), durable=self._durable) as draft:
             draft.write_bytes(gzip.compress(content, compresslevel=0, mtime=0))
-
-    def _read_released(self, key: Any, suffix: str) -> bytes:
-        with suppress(FileNotFoundError):
-            return self.path(key, suffix).read_bytes()
-        return b""

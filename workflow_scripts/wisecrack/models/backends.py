@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from wisecrack.errors import WisecrackError
+from wisecrack.models.adapter_files import is_fully_tuned
 from wisecrack.models.blip import Blip
 from wisecrack.models.captioner import Captioner
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Backend, Precision
 from wisecrack.models.loading import load_model, read_config
 from wisecrack.models.local import LocalModel
-from wisecrack.models.lora import is_fully_tuned
 from wisecrack.models.network import TEXT_TYPES, Network, runs_on_trees
 from wisecrack.models.padded import PaddedModel, PaddedTextModel
 from wisecrack.models.text_chat import TextChat

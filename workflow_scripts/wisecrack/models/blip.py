@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoProcessor
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
@@ -15,6 +14,7 @@ from wisecrack.models.hardware import upload
 from wisecrack.models.interface import Example, Picture, Precision
 from wisecrack.models.loading import load_weights
 from wisecrack.models.prefetch import Prefetcher
+from wisecrack.models.pretrained import load_preprocessor
 from wisecrack.models.trees import Tree
 
 
@@ -35,7 +35,7 @@ class Blip:
         self.patches: int = (vision.image_size // vision.patch_size) ** 2
         self._side: int = vision.image_size
         self._name = checkpoint.name
-        self._processor = AutoProcessor.from_pretrained(checkpoint.folder())
+        self._processor = load_preprocessor(checkpoint, "AutoProcessor")
         self._pixels = Prefetcher(self._read)
 
     def start(self, opening: str) -> list[int]:

@@ -1,27 +1,36 @@
 """The reply cache: a model that is asked only what it was never asked before."""
 
-import dataclasses
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from wisecrack.data.memo import read_or_compute
 from wisecrack.data.store import Store, digest
-from wisecrack.models.interface import Backend, Example, LogitBias, Reply, Request, content_of
-from wisecrack.progress import progress
+from wisecrack.errors import WisecrackError
+from wisecrack.models.adapter_files import checked_digests
+from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.interface import Backend, Example, LogitBias, Precision, Reply, Request, content_of
+from wisecrack.models.thinking import is_empty
+from wisecrack.models.versions import versioned
 
 Question = TypeVar("Question", Request, Example)
 log = logging.getLogger(__name__)
 
 
 class CachedModel:
-    """Stores each result as it arrives, and loads its back end only if one is missing."""
+    """Stores each result as it arrives, with its question, and loads its back end only if one is missing."""
 
-    def __init__(self, identity: Any, load: Callable[[], Backend], cache: Path) -> None:
+    def __init__(
+        self, identity: Any, load: Callable[[], Backend], cache: Path, local: Checkpoint | None = None
+    ) -> None:
+        """Without `local` the model is a server's."""
         self._identity = digest(identity)
         self._load = load
         self._store = Store(cache, "replies")
+        self._local = local
 
     @cached_property
     def _backend(self) -> Backend:
@@ -30,40 +39,59 @@ class CachedModel:
     def generate(self, requests: Sequence[Request], bias: LogitBias) -> list[list[Reply]]:
         def ask(missing: Sequence[Request]) -> Iterator[tuple[int, Any]]:
             for index, replies in self._backend.generate(missing, bias):
-                yield index, [dataclasses.asdict(reply) for reply in replies]
+                yield index, [asdict(reply) for reply in replies]
 
-        stored = self._answer(requests, ask, digest(sorted(bias.items())), _are_replies)
+        def is_worth_keeping(replies: list[Any]) -> bool:
+            """A server that says nothing may be mended. A local model would only say nothing again."""
+            return bool(self._local) or not all(is_empty(Reply(**reply)) for reply in replies)
+
+        stored = self._answer(requests, ask, digest(sorted(bias.items())), is_worth_keeping)
         return [[Reply(**reply) for reply in replies] for replies in stored]
 
     def score(self, examples: Sequence[Example]) -> list[list[float]]:
-        return self._answer(examples, lambda missing: self._backend.score(missing), "score", _are_scores)
+        return self._answer(examples, lambda missing: self._backend.score(missing), "score", lambda _: True)
 
     def _answer(
         self,
         questions: Sequence[Question],
         ask: Callable[[Sequence[Question]], Iterable[tuple[int, Any]]],
         manner: str,
-        answers: Callable[[Question, Any], bool],
+        is_worth_keeping: Callable[[list[Any]], bool],
     ) -> list[Any]:
-        keys = [digest([self._identity, manner, content_of(question)]) for question in questions]
-        distinct = dict(zip(keys, questions, strict=True))
-        results = {key: self._store.read_json(key, partial(answers, distinct[key])) for key in distinct}
-        if missing := [key for key in distinct if results[key] is None]:
-            log.debug("asking the model %d of %d requests", len(missing), len(distinct))
-            for index, result in progress(ask([distinct[key] for key in missing]), len(missing)):
-                self._store.write_json(missing[index], result)
-                results[missing[index]] = result
-        return [results[key] for key in keys]
+        def asked(question: Question) -> list[Any]:
+            return [self._identity, manner, content_of(question)]
+
+        def read(key: str, _: Question) -> Any:
+            result = self._store.read_json(key)
+            # A bare list was stored before entries held their question.
+            if isinstance(result, dict):
+                result = result.get("result") if digest(result.get("asked")) == key else None
+            return result if isinstance(result, list) and is_worth_keeping(result) else None
+
+        def compute(missing: list[Question]) -> Iterable[tuple[int, Any]]:
+            log.debug("asking the model %d of %d requests", len(missing), len(questions))
+            return self._local.verified(ask(missing)) if self._local else ask(missing)
+
+        def write(key: str, question: Question, result: Any) -> None:
+            if is_worth_keeping(result):
+                self._store.write_json(key, {"asked": asked(question), "result": result})
+
+        return read_or_compute(questions, lambda question: digest(asked(question)), read, compute, write)
 
 
-def is_reply(stored: Any) -> bool:
-    fields = {field.name for field in dataclasses.fields(Reply)}
-    return isinstance(stored, dict) and stored.keys() == fields and isinstance(stored["text"], str)
+def cached_local_model(
+    checkpoint: Checkpoint, precision: Precision, cache: Path, adapter: Path | None = None
+) -> CachedModel:
+    digests = checked_digests(adapter, cache) if adapter else []
 
+    def load() -> Backend:
+        # torch takes seconds to import, and a job whose replies are all cached never needs it.
+        from wisecrack.models.backends import load_backend
 
-def _are_replies(request: Request, stored: Any) -> bool:
-    return isinstance(stored, list) and [*map(is_reply, stored)] == [True] * len(request.prompts)
+        backend = load_backend(checkpoint, precision, cache, adapter)
+        if adapter and checked_digests(adapter, cache) != digests:
+            raise WisecrackError(f"the adapter in {adapter} changed during the run; run again")
+        return backend
 
-
-def _are_scores(example: Example, stored: Any) -> bool:
-    return isinstance(stored, list) and [*map(type, stored)] == [float] * len(example.answers)
+    identity = [versioned(checkpoint.revision, "pictures", "writing"), precision, *digests]
+    return CachedModel(identity, load, cache, checkpoint)

@@ -1,10 +1,12 @@
 """Finds a model's files, on the hub or on this machine, and pins down which version they are."""
 
 import json
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from wisecrack.data.folders import file_stamp
 from wisecrack.data.store import Store, digest, file_digest
@@ -16,6 +18,9 @@ TOKENIZER_FILES = ("tokenizer.json",)
 PICKLED_WEIGHTS = (
     "pytorch_model*.bin"  # only where there are no safetensors; torch reads them as mere weights
 )
+COMMIT_DIGITS, SHA256_DIGITS = 40, 64
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Checkpoint:
     name: str  # the hub's id, or the folder's or file's own name: fit for a table that will be shared
     revision: str  # the hub's commit, or a digest of the files
     path: str
+    stamp: str = field(default="", compare=False)  # of the files as found; it spares reading them again
 
     def folder(self) -> Path:
         if not self._place().is_dir():
@@ -39,6 +45,42 @@ class Checkpoint:
         if not self._place().is_file():
             raise WisecrackError(f"{self.name} is a folder, where a single file of weights is needed")
         return Path(self.path)
+
+    def verify(self) -> None:
+        """What a model computes is stored under its revision, so its files must still be that revision's."""
+        now = stamp(self._place())
+        if now == self.stamp:
+            return
+        if len(self.revision) == SHA256_DIGITS and not _has_digest(self.path, now, self.revision):
+            raise WisecrackError(f"the files of {self.name} in {self.path} changed during the run; run again")
+        if len(self.revision) == COMMIT_DIGITS and self.stamp and not _is_as_downloaded(self.path, now):
+            raise WisecrackError(f"the files of {self.name} changed after their download; {self._remedy}")
+
+    def verified(self, results: Iterable[T]) -> Iterator[T]:
+        """Weights are mapped from their files, so a copy over those changes a model that is loaded."""
+        for result in results:
+            self.verify()
+            yield result
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Around any library's reading of the files, whose errors are of all types and name no model."""
+        self.verify()
+        try:
+            yield
+        except WisecrackError:
+            raise
+        except Exception as error:
+            is_not_damage = isinstance(error, ImportError | MemoryError) or "memory" in str(error)
+            advice = "" if is_not_damage else f"; if its files are incomplete, {self._remedy}"
+            raise WisecrackError(f"cannot load {self.name}: {cause_of(error)}{advice}") from error
+        self.verify()
+
+    @property
+    def _remedy(self) -> str:
+        if len(self.revision) == COMMIT_DIGITS:
+            return f"run `hf download --force-download {self.name} --revision {self.revision}`"
+        return f"replace {self.path}"
 
     def _place(self) -> Path:
         if not Path(self.path).exists():
@@ -80,11 +122,31 @@ def _files(path: Path, patterns: tuple[str, ...]) -> list[Path]:
 
 
 def _local(path: Path, files: tuple[str, ...], cache: Path) -> Checkpoint:
-    digests, key = Store(cache, "checkpoints"), [stamp(path), files]
+    digests, found = Store(cache, "checkpoints"), stamp(path)
+    key = [found, files]
     if (revision := digests.read_json(key)) is None:
-        revision = digest({file.name: file_digest(file) for file in _files(path, files)})
+        revision = _content_digest(path, files)
         digests.write_json(key, revision)
-    return Checkpoint(path.name, revision, str(path))
+    return Checkpoint(path.name, revision, str(path), found)
+
+
+def _content_digest(path: Path, files: tuple[str, ...]) -> str:
+    return digest({file.name: file_digest(file) for file in _files(path, files)})
+
+
+@lru_cache
+def _has_digest(path: str, _stamp: str, revision: str) -> bool:
+    with suppress(FileNotFoundError):
+        return _content_digest(Path(path), MODEL_FILES) == revision
+    return False
+
+
+@lru_cache
+def _is_as_downloaded(path: str, _stamp: str) -> bool:
+    """The hub's cache names each large file by its digest."""
+    blobs = [file.resolve() for file in _files(Path(path), MODEL_FILES)]
+    named = [blob for blob in blobs if len(blob.name) == SHA256_DIGITS]
+    return all(blob.is_file() and file_digest(blob) == blob.name for blob in named)
 
 
 def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkpoint:
@@ -113,4 +175,4 @@ def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkp
         raise WisecrackError(
             f"{name} is not a folder, and could not be downloaded: {cause_of(error)}"
         ) from None
-    return Checkpoint(name, Path(path).name, path)
+    return Checkpoint(name, Path(path).name, path, stamp(Path(path)))

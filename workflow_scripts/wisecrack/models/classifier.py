@@ -11,6 +11,7 @@ from wisecrack.errors import WisecrackError
 from wisecrack.models.batches import batches
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Precision
+from wisecrack.models.versions import versioned
 
 Text = str | tuple[str, str]
 
@@ -28,7 +29,7 @@ class Classifier:
 
     def probabilities(self, texts: Sequence[Text]) -> list[dict[str, float]]:
         """They sum to 1, unless the model lets a text have several labels. A long text loses its tail."""
-        identity = [self._checkpoint.revision, self._precision]
+        identity = [versioned(self._checkpoint.revision, "judging"), self._precision]
         return remembered(self._store, texts, lambda text: [*identity, text], self._classify, unit="text")
 
     def probability_of(self, label: str, texts: Sequence[Text]) -> list[float]:
@@ -39,7 +40,7 @@ class Classifier:
 
     def _classify(self, texts: list[Text]) -> Iterator[dict[str, float]]:
         for start in range(0, len(texts), WINDOW):
-            yield from self._by_length(texts[start : start + WINDOW])
+            yield from self._checkpoint.verified(self._by_length(texts[start : start + WINDOW]))
 
     def _by_length(self, texts: list[Text]) -> list[dict[str, float]]:
         from wisecrack.models.judges import batch_tokens

@@ -1,11 +1,11 @@
 """Finds objects with DETR, or with any other detector of transformers."""
 
 from PIL import Image
-from transformers import AutoImageProcessor
 
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Precision
 from wisecrack.models.judges import load_judge
+from wisecrack.models.pretrained import load_preprocessor
 
 # These two share one probability among the classes and "no object", and are sure of whatever is there.
 CONFIDENCES = {"detr": 0.9, "yolos": 0.9}
@@ -18,7 +18,7 @@ class Detector:
         self._model = load_judge(checkpoint, "AutoModelForObjectDetection", "an object detector", precision)
         self._confidence = CONFIDENCES.get(self._model.config.model_type, OTHERS_CONFIDENCE)
         # At the model's own size: on smaller pictures DETR loses objects and finds others.
-        self._processor = AutoImageProcessor.from_pretrained(checkpoint.folder(), trust_remote_code=False)
+        self._processor = load_preprocessor(checkpoint, "AutoImageProcessor")
 
     def objects(self, picture: Image.Image) -> list[tuple[str, float]]:
         """The class and confidence of each."""

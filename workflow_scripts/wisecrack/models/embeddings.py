@@ -1,18 +1,19 @@
 """Pictures and captions in one space, from SigLIP or CLIP. Each is embedded once and then cached."""
 
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
+from wisecrack.data.memo import read_or_compute
 from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
+from wisecrack.models.batches import batches
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Picture
-from wisecrack.progress import progress
+from wisecrack.models.versions import versioned
 
 Item = TypeVar("Item", Picture, str)
 
@@ -30,27 +31,35 @@ class Embedder:
     @cached_property
     def is_clip(self) -> bool:
         """Only then is a cosine on the scale of CLIPScore."""
-        config = json.loads((self._checkpoint.folder() / "config.json").read_bytes())
-        return bool(config.get("model_type") == "clip")
+        return self._checkpoint.config().get("model_type") == "clip"
 
     def pictures(self, pictures: Sequence[Picture]) -> np.ndarray:
-        return self._cached(pictures, [f"picture {picture.sha256}" for picture in pictures], self._see)
+        return self._rows(pictures, lambda picture: f"picture {picture.sha256}", self._see, "picture")
 
     def captions(self, captions: Sequence[str]) -> np.ndarray:
-        return self._cached(captions, [f"caption {caption}" for caption in captions], self._read)
+        return self._rows(captions, lambda caption: f"caption {caption}", self._read, "caption")
 
-    def _cached(
-        self, items: Sequence[Item], names: list[str], embed: Callable[[list[Item]], Any]
+    def _rows(
+        self,
+        items: Sequence[Item],
+        name_of: Callable[[Item], str],
+        embed: Callable[[list[Item]], Any],
+        unit: str,
     ) -> np.ndarray:
-        keys = {item: [self._checkpoint.revision, name] for item, name in zip(items, names, strict=True)}
-        rows = {item: row for item, key in keys.items() if (row := self._store.read_array(key)) is not None}
-        missing = [item for item in keys if item not in rows]
-        batches = [missing[start : start + BATCH] for start in range(0, len(missing), BATCH)]
-        for batch in progress(batches, len(batches), unit="batch"):
-            for item, row in zip(batch, embed(batch).pooler_output.cpu().numpy(), strict=True):
-                rows[item] = row / np.linalg.norm(row)
-                self._store.write_array(keys[item], rows[item])
-        return np.stack([rows[item] for item in items]) if items else np.empty((0, 1), dtype=np.float32)
+        def compute(missing: list[Item]) -> Iterator[np.ndarray]:
+            for batch in batches(missing, lambda batch: len(batch) <= BATCH):
+                yield from (row / np.linalg.norm(row) for row in embed(batch).pooler_output.cpu().numpy())
+
+        model = versioned(self._checkpoint.revision, "pictures", "judging")
+        rows = read_or_compute(
+            items,
+            name_of,
+            lambda name, _: self._store.read_array([model, name]),
+            lambda missing: enumerate(self._checkpoint.verified(compute(missing))),
+            lambda name, _, row: self._store.write_array([model, name], row),
+            unit,
+        )
+        return np.stack(rows) if rows else np.empty((0, 1), dtype=np.float32)
 
     def _see(self, pictures: list[Picture]) -> Any:
         model, processor = self._loaded
@@ -73,13 +82,12 @@ class Embedder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoProcessor
-
         from wisecrack.models.judges import load_judge
+        from wisecrack.models.pretrained import load_preprocessor
 
         checkpoint = self._checkpoint
         # float32, so that a metric does not depend on the machine.
         model = load_judge(checkpoint, "AutoModel", "a SigLIP or CLIP model", "float32")
         if not hasattr(model, "get_text_features"):
             raise WisecrackError(f"{checkpoint.name} is not a SigLIP or CLIP model")
-        return model, AutoProcessor.from_pretrained(checkpoint.folder())
+        return model, load_preprocessor(checkpoint, "AutoProcessor")

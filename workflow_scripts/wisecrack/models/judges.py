@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import transformers
-
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.hardware import avoid_cudnn_attention
 from wisecrack.models.interface import Precision
 from wisecrack.models.packed_linear import pack_linear_layers
-from wisecrack.models.pretrained import load_complete
+from wisecrack.models.pretrained import load_complete, load_preprocessor
 
 
 def load_judge(checkpoint: Checkpoint, auto_class: str, kind: str, precision: Precision) -> Any:
@@ -21,9 +19,7 @@ def load_judge(checkpoint: Checkpoint, auto_class: str, kind: str, precision: Pr
 
 def load_tokenizer(checkpoint: Checkpoint, config: Any) -> Any:
     """It knows how much the model can read, and takes a "</s>" or "[MASK]" in a text as mere text."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(
-        checkpoint.folder(), trust_remote_code=False, split_special_tokens=True
-    )
+    tokenizer = load_preprocessor(checkpoint, "AutoTokenizer", split_special_tokens=True)
     if positions := getattr(config, "max_position_embeddings", None):
         # Not every tokenizer's files state a limit, and RoBERTa leaves its first two positions unused.
         tokenizer.model_max_length = min(tokenizer.model_max_length, positions - 2)

@@ -3,20 +3,21 @@
 from typing import Any
 
 import numpy as np
-from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoConfig, AutoTokenizer
+from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoConfig
 
 from wisecrack.errors import WisecrackError, cause_of
 from wisecrack.models.checkpoints import Checkpoint, sees_pictures
 from wisecrack.models.interface import Precision
 from wisecrack.models.picture_chat import PictureChat
-from wisecrack.models.pretrained import load_complete, load_pretrained
+from wisecrack.models.pretrained import load_complete, load_preprocessor, load_pretrained
 from wisecrack.models.text_chat import TextChat
 
 
 def read_config(checkpoint: Checkpoint) -> Any:
+    checkpoint.verify()
     try:
         config = AutoConfig.from_pretrained(checkpoint.folder(), trust_remote_code=False)
-    except ValueError as error:
+    except (OSError, ValueError) as error:
         raise WisecrackError(f"transformers cannot read {checkpoint.name}: {cause_of(error)}") from None
     if sees_pictures(checkpoint):
         can_write = type(config) in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING and not config.is_encoder_decoder
@@ -41,8 +42,7 @@ def load_model(checkpoint: Checkpoint, precision: Precision) -> tuple[Any, Pictu
     model = load_weights(checkpoint, precision)
     end_tokens = np.atleast_1d(model.generation_config.eos_token_id or []).tolist()
     if sees_pictures(checkpoint):
-        return model, PictureChat(checkpoint.folder(), end_tokens)
-    tokenizer = AutoTokenizer.from_pretrained(
-        checkpoint.folder(), trust_remote_code=False, clean_up_tokenization_spaces=False
-    )
+        with checkpoint.reading():
+            return model, PictureChat(checkpoint.folder(), end_tokens)
+    tokenizer = load_preprocessor(checkpoint, "AutoTokenizer", clean_up_tokenization_spaces=False)
     return model, TextChat(checkpoint.name, tokenizer, end_tokens)

@@ -1,6 +1,5 @@
 """Runs an adapter: fully tuned weights, or LoRA with the same arithmetic in training and afterwards."""
 
-import json
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from wisecrack.errors import WisecrackError
-
-WEIGHTS_FILE, CONFIG_FILE = "adapter_model.safetensors", "adapter_config.json"
-
-
-def is_fully_tuned(adapter: Path) -> bool:
-    return bool(json.loads((adapter / CONFIG_FILE).read_bytes()).get("tune") == "full")
+from wisecrack.models.adapter_files import WEIGHTS_FILE, is_fully_tuned
 
 
 def apply_adapter(model: Any, adapter: Path) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wisecrack.data.store import Store
 from wisecrack.models.attention import PICTURE_ATTENTION
 from wisecrack.models.chat import Chat
 from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.features import FeatureStore
 from wisecrack.models.hardware import avoid_cudnn_attention, upload
 from wisecrack.models.interface import Example, Picture, Precision
 from wisecrack.models.loading import load_model
@@ -30,7 +30,7 @@ def runs_on_trees(config: Any) -> bool:
 
 
 class Network:
-    def __init__(self, model: Any, chat: Chat, features: Store | None = None, identity: str = "") -> None:
+    def __init__(self, model: Any, chat: Chat, features: FeatureStore | None = None) -> None:
         self.sees_pictures = isinstance(chat, PictureChat)
         by_part = {"text_config": TREE_ATTENTION, "vision_config": PICTURE_ATTENTION}
         model.set_attn_implementation(by_part if self.sees_pictures else TREE_ATTENTION)
@@ -42,7 +42,6 @@ class Network:
         self.config = model.config.get_text_config()
         self.layers: nn.ModuleList = model.get_decoder().layers
         self._features = features
-        self._identity = identity
         self._pixels = Prefetcher(chat.pixels) if isinstance(chat, PictureChat) else None
 
     @classmethod
@@ -50,8 +49,8 @@ class Network:
         """The features in `cache` are the checkpoint's own, so give none if the projector will change."""
         model, chat = load_model(checkpoint, precision)
         # A GPU encodes a picture faster than a disk reads its features.
-        features = Store(cache, "features") if cache and model.device.type == "cpu" else None
-        return cls(model, chat, features, checkpoint.revision)
+        features = FeatureStore(checkpoint, cache) if cache and model.device.type == "cpu" else None
+        return cls(model, chat, features)
 
     @property
     def head(self) -> Tensor:
@@ -75,14 +74,13 @@ class Network:
     def picture_features(self, picture: Picture) -> Tensor:
         """The embeddings that stand for a picture. While they are frozen, steps share them."""
         assert self._pixels, "a text-only model's chat refuses pictures"
-        key = [self._identity, str(self.dtype), picture.sha256]
-        if self._features and (stored := self._features.read_array(key)) is not None:
-            return torch.from_numpy(stored).view(self.dtype)
+        if self._features and (stored := self._features.read(picture, self.dtype)) is not None:
+            return stored
         pixels = upload(self._pixels.take(picture), self.device).to(self.dtype)
         with torch.set_grad_enabled(torch.is_grad_enabled() and not self._features):
             features: Tensor = self.model.get_image_features(pixel_values=pixels).pooler_output[0]
         if self._features:
-            self._features.write_array(key, features.contiguous().view(torch.uint8).numpy())
+            self._features.write(picture, features)
         return features
 
     def embed(self, tokens: Sequence[int] | np.ndarray, picture: Picture | None = None) -> Tensor:

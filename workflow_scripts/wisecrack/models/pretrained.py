@@ -1,4 +1,4 @@
-"""The one place where weights are read with transformers."""
+"""The one place where a model's files are read with transformers."""
 
 from typing import Any
 
@@ -24,16 +24,19 @@ def load_pretrained(
     if device.type != "cpu" and torch.accelerator.device_count() > 1:
         # transformers loads in threads, and to a new thread "cuda" means the first GPU.
         device = torch.device(device.type, torch.accelerator.current_device_index())
-    try:
-        model, report = getattr(transformers, auto_class).from_pretrained(
-            checkpoint.folder(),
-            dtype=best_dtype(device, precision),
-            device_map=device,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    except ValueError as error:
-        raise WisecrackError(f"{checkpoint.name} is not {kind}: {cause_of(error)}") from None
+    with checkpoint.reading():
+        try:
+            model, report = getattr(transformers, auto_class).from_pretrained(
+                checkpoint.folder(),
+                dtype=best_dtype(device, precision),
+                device_map=device,
+                trust_remote_code=False,
+                output_loading_info=True,
+            )
+        except ValueError as error:
+            if type(error) is not ValueError:  # such as a file of JSON that ends too soon
+                raise
+            raise WisecrackError(f"{checkpoint.name} is not {kind}: {cause_of(error)}") from None
     return model, set(report["missing_keys"])
 
 
@@ -43,3 +46,10 @@ def load_complete(checkpoint: Checkpoint, auto_class: str, kind: str, precision:
     if missing:
         raise WisecrackError(f"{checkpoint.name} is not {kind}: it has no weights for {min(missing)}")
     return model
+
+
+def load_preprocessor(checkpoint: Checkpoint, auto_class: str, **options: Any) -> Any:
+    """A tokenizer, or a processor of pictures."""
+    with checkpoint.reading():
+        loader = getattr(transformers, auto_class)
+        return loader.from_pretrained(checkpoint.folder(), trust_remote_code=False, **options)

@@ -27,11 +27,13 @@ ENVIRONMENT = {
 
 class Yolo:
     def __init__(self, checkpoint: Checkpoint, cache: Path) -> None:
-        if not Path(checkpoint.path).is_file():
-            raise WisecrackError(f"{checkpoint.name} is gone from {checkpoint.path}")
-        with contained_ultralytics(cache) as ultralytics, tempfile.TemporaryDirectory() as folder:
+        with (
+            checkpoint.reading(),
+            contained_ultralytics(cache) as ultralytics,
+            tempfile.TemporaryDirectory() as folder,
+        ):
             # Under its own name, yolov5s.pt would be taken to mean yolov5su.pt, and that one downloaded.
-            weights = shutil.copyfile(checkpoint.path, Path(folder, "weights.pt"))
+            weights = shutil.copyfile(checkpoint.file(), Path(folder, "weights.pt"))
             try:
                 self._model = ultralytics.YOLO(weights)
             except (AttributeError, ModuleNotFoundError, TypeError) as error:

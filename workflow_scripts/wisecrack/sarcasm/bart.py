@@ -1,6 +1,5 @@
 """Plain BART models: COMET's beams, and sentences filled in around keywords."""
 
-import json
 import random
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -11,13 +10,14 @@ from wisecrack.data.memo import remembered
 from wisecrack.data.store import Store
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Precision
+from wisecrack.models.versions import versioned
 from wisecrack.paths import RESOURCES
 
 MOST_TOKENS = 24
 
 
 def is_bart(checkpoint: Checkpoint) -> bool:
-    return bool(json.loads((checkpoint.folder() / "config.json").read_bytes()).get("model_type") == "bart")
+    return checkpoint.config().get("model_type") == "bart"
 
 
 def frames() -> list[str]:
@@ -35,7 +35,7 @@ class Bart:
         def search(missing: list[str]) -> Iterator[list[str]]:
             return (self._generate([text], num_beams=count, num_return_sequences=count) for text in missing)
 
-        identity = [self._checkpoint.revision, self._precision, count]
+        identity = [versioned(self._checkpoint.revision, "writing"), self._precision, count]
         return remembered(self._store, inputs, lambda text: [*identity, text], search)
 
     def write(self, keyword_sets: Sequence[Sequence[str]], count: int, seed: int) -> list[list[str]]:
@@ -57,13 +57,13 @@ class Bart:
         tokens = model.generate(
             **encoded.to(model.device), max_new_tokens=MOST_TOKENS, min_length=0, **manner
         )
+        self._checkpoint.verify()
         return [text.strip() for text in tokenizer.batch_decode(tokens, skip_special_tokens=True)]
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoTokenizer
-
         from wisecrack.models.judges import load_judge
+        from wisecrack.models.pretrained import load_preprocessor
 
         model = load_judge(self._checkpoint, "AutoModelForSeq2SeqLM", "a BART model", self._precision)
-        return model, AutoTokenizer.from_pretrained(self._checkpoint.folder())
+        return model, load_preprocessor(self._checkpoint, "AutoTokenizer")

@@ -11,6 +11,7 @@ from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Precision
+from wisecrack.models.versions import versioned
 
 # Every token costs a pass over the whole text, so a runaway text must not get all that BERT could read.
 MOST_TOKENS = 128
@@ -32,7 +33,7 @@ class Grammar:
         long loses the start of its context, and then its own tail. A text with no token gets infinity.
         """
         pairs = list(zip([""] * len(texts) if context is None else context, texts, strict=True))
-        identity = [self._checkpoint.revision, self._precision]
+        identity = [versioned(self._checkpoint.revision, "judging"), self._precision]
         return remembered(self._store, pairs, lambda pair: [*identity, *pair], self._measure, unit="text")
 
     def _measure(self, pairs: list[tuple[str, str]]) -> Iterator[float]:
@@ -42,6 +43,7 @@ class Grammar:
         for before, text in pairs:
             tokens, counted = _encode(tokenizer, before, text)
             losses = masked_losses(model, tokens, counted, tokenizer.mask_token_id)
+            self._checkpoint.verify()
             yield math.exp(sum(losses) / len(losses)) if losses else math.inf
 
     @cached_property

@@ -11,6 +11,7 @@ from wisecrack.data.memo import remembered
 from wisecrack.data.store import Store
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Picture, Precision
+from wisecrack.models.versions import versioned
 
 if TYPE_CHECKING:
     from wisecrack.models.detector import Detector
@@ -36,13 +37,15 @@ class Tagger:
 
     def tags(self, pictures: Sequence[Picture]) -> list[list[Tag]]:
         """One tag for each class that is found, surest first. A picture may have none."""
-        store, identity = Store(self._cache, "objects"), [self._checkpoint.revision, self._precision]
+        store = Store(self._cache, "objects")
+        identity = [versioned(self._checkpoint.revision, "pictures", "judging"), self._precision]
         found = remembered(store, pictures, lambda picture: [*identity, picture.sha256], self._detect)
         return [merged(objects) for objects in found]
 
     def _detect(self, pictures: list[Picture]) -> Iterator[list[tuple[str, float]]]:
         # One by one: padding to a neighbour's shape would change what is found.
-        return (self._detector.objects(picture.load(LONGEST_SIDE)) for picture in pictures)
+        found = (self._detector.objects(picture.load(LONGEST_SIDE)) for picture in pictures)
+        return self._checkpoint.verified(found)
 
     @cached_property
     def _detector(self) -> "Detector | Yolo":

@@ -1,15 +1,12 @@
 import json
-import shutil
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
-from wisecrack.data.atomic import replacing
 from wisecrack.errors import WisecrackError
 from wisecrack.humor.examples import training_examples
 from wisecrack.humor.penalty import token_weights
+from wisecrack.models.adapter_files import publish_adapter
 from wisecrack.prompting.prompts import Prompt
 from wisecrack.prompting.rows import IS_OK, gathered
 from wisecrack.steps.job import Job
@@ -36,8 +33,7 @@ def run(job: Job, name: str, recipe: Recipe, prompt: Prompt, count: int, answers
     penalty = token_weights(job.read("penalty")) if recipe.negative_sampling else {}
 
     adapter = trained_adapter(Task(job.checkpoint("student"), train, dev, recipe, penalty), job.cache)
-    _publish(adapter, job.outputs["weights"], is_large=recipe.tune == "full")
-    _publish(adapter, job.outputs["config"], is_large=False)
+    publish_adapter(adapter, job.outputs["weights"].parent, job.cache)
     samples = sum(len(example.answers) for example in train)
     job.models["student"] = replace(
         job.models["student"], adapter=name, training_samples=samples, tuning=TUNINGS[recipe.tune]
@@ -52,13 +48,3 @@ def _answers(job: Job) -> pl.DataFrame:
         return captions.group_by("sha256").agg(pl.col("path", "split").first(), answers=pooled)
     resolved = gathered(job.read("resolutions"), answers="resolution").filter(IS_OK)
     return job.with_pictures(resolved.join(job.read("descriptions"), "image_id", maintain_order="left"))
-
-
-def _publish(adapter: Path, output: Path, is_large: bool) -> None:
-    """Small files are copied, because hard links share the time stamp that Snakemake goes by."""
-    with replacing(output) as draft:
-        if is_large:
-            with suppress(OSError):  # the cache may be on another file system
-                draft.hardlink_to(adapter / output.name)
-        if not draft.exists():
-            shutil.copyfile(adapter / output.name, draft)

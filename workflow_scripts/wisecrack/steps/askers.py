@@ -2,11 +2,8 @@
 
 import polars as pl
 
-from wisecrack.data.folders import file_stamp
-from wisecrack.data.memo import remembered
-from wisecrack.data.store import Store, file_digest
 from wisecrack.humor.penalty import logit_bias
-from wisecrack.models.cached import CachedModel
+from wisecrack.models.cached import CachedModel, cached_local_model
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Backend
@@ -28,34 +25,18 @@ def asker(job: Job, role: str, seed: int, beta: float = 0) -> Asker:
 
 def local_model(job: Job, role: str, name: str | None = None) -> CachedModel:
     checkpoint, precision = job.checkpoint(role, name), job.precision(name)
-    identity: list[str] = [checkpoint.revision, precision]
     adapter = None
     if "adapter" in job.inputs:
         adapter = job.inputs["weights"].parent
         job.models[role] = models_of(job.inputs["adapter"])["student"]
-        files = [job.inputs["weights"].absolute(), job.inputs["adapter_config"].absolute()]
-        # A fully tuned model is tens of gigabytes, which each job would otherwise read twice.
-        identity += remembered(
-            Store(job.cache, "checkpoints"),
-            files,
-            lambda path: [str(path), file_stamp(path)],
-            lambda paths: map(file_digest, paths),
-        )
-
-    def load() -> Backend:
-        # torch takes seconds to import, and a job whose replies are all cached never needs it.
-        from wisecrack.models.backends import load_backend
-
-        return load_backend(checkpoint, precision, job.cache, adapter)
-
-    return CachedModel(identity, load, job.cache)
+    return cached_local_model(checkpoint, precision, job.cache, adapter)
 
 
 def _hosted(
     job: Job, checkpoint: Checkpoint, server: Server, cap: float, penalty: pl.DataFrame | None
 ) -> CachedModel:
     def load() -> Backend:
-        # Nor does such a job need the SDK, or a key.
+        # A job whose replies are all cached needs neither the SDK nor a key.
         from wisecrack.models.hosted.backend import HostedBackend
         from wisecrack.models.hosted.ledger import Ledger
 

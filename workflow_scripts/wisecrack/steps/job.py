@@ -92,7 +92,7 @@ class Job:
         """A model of the job, which its output will credit under `role`."""
         facts = self.model_facts(model)
         self.models[role] = ModelRecord(facts["name"], facts["revision"])
-        return Checkpoint(facts["name"], facts["revision"], facts["path"])
+        return Checkpoint(facts["name"], facts["revision"], facts["path"], facts.get("stamp", ""))
 
     def write(self, table: pl.DataFrame, output: str = "table") -> None:
         if self.outputs[output].parent.name == "captions":

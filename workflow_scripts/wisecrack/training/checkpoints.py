@@ -15,7 +15,8 @@ from safetensors import SafetensorError
 from transformers import TrainerCallback, TrainerControl, TrainerState
 
 from wisecrack.errors import WisecrackError, cause_of
-from wisecrack.training.seals import is_intact, seal
+from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.training.checksums import is_intact, write_checksums
 
 SECONDS_BETWEEN_CHECKPOINTS = 180
 # A fully tuned 13B model's state is over 150 GB, so it has to be saved less often.
@@ -68,7 +69,7 @@ class Checkpoints:
                 torch.save(part, saved / f"part-{processes.process_index:04}.pt")
         processes.wait_for_everyone()
         if processes.is_main_process:
-            seal(saved, self.label)
+            write_checksums(saved, self.label)
             self._keep_only(saved)
 
     def _keep_only(self, kept: Path | None) -> None:
@@ -83,6 +84,15 @@ def writing_to(folder: Path) -> Iterator[None]:
         yield
     except (RuntimeError, SafetensorError) as error:
         raise WisecrackError(f"could not write to {folder}; is the disk full? ({cause_of(error)})") from None
+
+
+def discard_unless_verified(base: Checkpoint, work: Path) -> None:
+    """What was learned on top of other weights than the base's must not be carried on from."""
+    try:
+        base.verify()
+    except WisecrackError:
+        shutil.rmtree(work)
+        raise
 
 
 class SaveByTheClock(TrainerCallback):

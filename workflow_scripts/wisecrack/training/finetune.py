@@ -14,14 +14,14 @@ from safetensors.torch import save_file
 
 from wisecrack.data.store import digest
 from wisecrack.errors import WisecrackError
+from wisecrack.models.adapter_files import CONFIG_FILE, WEIGHTS_FILE
 from wisecrack.models.backends import load_student
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Example
-from wisecrack.models.lora import CONFIG_FILE, WEIGHTS_FILE
-from wisecrack.training.checkpoints import Checkpoints, writing_to
+from wisecrack.training.checkpoints import Checkpoints, discard_unless_verified, writing_to
+from wisecrack.training.checksums import write_checksums
 from wisecrack.training.processes import process_count, run_in_processes
 from wisecrack.training.recipe import Recipe
-from wisecrack.training.seals import seal
 from wisecrack.training.task import Task
 from wisecrack.training.trainer import Trainer
 
@@ -47,12 +47,13 @@ def finetune(
     checkpoints.keep_last_whole()
     draft, adapter = checkpoints.folder / "adapter", folder / "adapter"
 
-    if not check_cuda_p2p_ib_support():  # RTX 40 cards on older drivers, which accelerate then refuses
+    if not check_cuda_p2p_ib_support():  # RTX 40 GPUs on older drivers, which accelerate then refuses
         os.environ.setdefault("NCCL_P2P_DISABLE", "1")
         os.environ.setdefault("NCCL_IB_DISABLE", "1")
     run_in_processes(partial(train_together, task, checkpoints, draft, cache), process_count())
 
-    seal(draft)
+    discard_unless_verified(checkpoint, checkpoints.folder)
+    write_checksums(draft)
     if adapter.exists():
         adapter.rename(checkpoints.folder / "replaced")
     draft.rename(adapter)

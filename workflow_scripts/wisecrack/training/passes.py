@@ -75,7 +75,7 @@ def lessons_of(student: Student, example: Example) -> Iterator[Lesson]:
 
 
 def share_out(lessons: Sequence[Lesson], processes: int, most_tokens: int) -> list[list[list[Lesson]]]:
-    """Each process's passes. The lessons are dealt like cards, from the largest down."""
+    """Each process's passes. The lessons are dealt in turn, from the largest down."""
     ordered = sorted(lessons, key=lambda lesson: lesson.size, reverse=True)
     return [list(_passes(ordered[process::processes], most_tokens)) for process in range(processes)]
 

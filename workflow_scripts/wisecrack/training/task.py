@@ -6,7 +6,11 @@ from typing import Any
 
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Example, content_of
+from wisecrack.models.versions import versioned
 from wisecrack.training.recipe import Recipe
+
+# The names that the first version of the training code has in the cache's keys.
+FIRST_VERSION = {"lora": "9fa66638dffc79e3", "full": "ff2ce3a524a61e9d"}
 
 
 @dataclass(frozen=True)
@@ -18,9 +22,9 @@ class Task:
     penalty: Mapping[int, float]
 
     def content(self) -> list[Any]:
-        """All that decides the weights and the loss curve, but for the code."""
-        # LoRA recipes had no `tune` in 0.1.0, and keep their names.
+        """All that decides the weights and the loss curve."""
         unused = ("tune",) if self.recipe.tune == "lora" else ("lora_rank", "lora_alpha")
         recipe = {name: value for name, value in asdict(self.recipe).items() if name not in unused}
         examples = [[content_of(example) for example in split] for split in (self.train, self.dev)]
-        return [self.checkpoint.revision, examples, recipe, sorted(self.penalty.items())]
+        code = versioned(FIRST_VERSION[self.recipe.tune], "pictures", "training")
+        return [self.checkpoint.revision, examples, recipe, sorted(self.penalty.items()), code]

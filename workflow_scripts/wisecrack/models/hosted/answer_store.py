@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from wisecrack.data.store import Store
-from wisecrack.models.cached import is_reply
 from wisecrack.models.interface import Reply
 from wisecrack.models.thinking import is_empty
 
@@ -22,7 +21,7 @@ class AnswerStore:
         self._secret = secret if secret and len(secret) >= SHORTEST_SECRET else None
 
     def read(self, key: str) -> Reply | None:
-        fields = self._store.read_json(key, is_reply)
+        fields = self._store.read_json(key)
         return None if not fields or is_empty(answer := Reply(**fields)) else answer
 
     def write(self, key: str, answer: Reply) -> Reply:

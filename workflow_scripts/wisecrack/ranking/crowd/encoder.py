@@ -13,6 +13,7 @@ from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Precision
+from wisecrack.models.versions import versioned
 
 DEPTHS = (2, 4, 7)  # in twelfths of the encoder's layers
 MOST_TOKENS = 48
@@ -30,10 +31,12 @@ class Encoder:
 
     def features(self, texts: Sequence[str]) -> np.ndarray:
         """One row for each text: its tokens' mean state at each depth. The texts share one cache entry."""
-        key = [self.checkpoint.revision, self._precision, DEPTHS, MOST_TOKENS, list(texts)]
+        model = versioned(self.checkpoint.revision, "judging")
+        key = [model, self._precision, DEPTHS, MOST_TOKENS, list(texts)]
         if (rows := self._store.read_array(key)) is None:
             by_place = dict(self._encode(list(texts)))
             rows = np.stack([by_place[place] for place in range(len(texts))], dtype=np.float16)
+            self.checkpoint.verify()
             self._store.write_array(key, rows)
         return rows
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear
 from transformers import BartConfig, BartModel, BartPreTrainedModel, initialization
@@ -14,9 +13,8 @@ from transformers.utils import logging
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
-from wisecrack.sarcasm.cbart.config import CBART_KEY, read_config
 from wisecrack.sarcasm.cbart.examples import Label
-from wisecrack.validation import first_fault
+from wisecrack.sarcasm.cbart.writer import CBART_KEY
 
 IGNORED = -100  # a label or a target that takes no part in the loss
 HEAD = "classification_head."
@@ -82,7 +80,7 @@ def padded(rows: Sequence[Sequence[int]], filler: int) -> Tensor:
 
 def load_cbart(checkpoint: Checkpoint, dtype: torch.dtype) -> Any:
     model, missing = _load(checkpoint, dtype)
-    if missing or CBART_KEY not in read_config(checkpoint):
+    if missing or CBART_KEY not in checkpoint.config():
         lacking = f"the weights {min(missing)}" if missing else f"{CBART_KEY} in its config.json"
         raise WisecrackError(f"{checkpoint.name} is not a trained CBART: it lacks {lacking}")
     return model
@@ -99,22 +97,21 @@ def load_base(checkpoint: Checkpoint) -> Any:
 
 def _load(checkpoint: Checkpoint, dtype: torch.dtype) -> tuple[Any, set[str]]:
     """The model, and the names of the weights that its files lack."""
-    if (kind := read_config(checkpoint).get("model_type")) != "bart":
+    if (kind := checkpoint.config().get("model_type")) != "bart":
         raise WisecrackError(f"CBART is built on BART, and {checkpoint.name} is a {kind} model")
     logging.disable_progress_bar()
     logging.set_verbosity_error()  # the callers judge what is missing
-    try:
-        model, report = Cbart.from_pretrained(
-            checkpoint.folder(),
-            dtype=dtype,
-            weights_only=True,
-            ignore_mismatched_sizes=True,
-            output_loading_info=True,
-        )
-    except pickle.UnpicklingError:
-        raise WisecrackError(
-            f"the weights of {checkpoint.name} are damaged, or hold more than tensors"
-        ) from None
-    except (OSError, EOFError, RuntimeError, SafetensorError) as error:
-        raise WisecrackError(f"cannot read the weights of {checkpoint.name}: {first_fault(error)}") from None
+    with checkpoint.reading():
+        try:
+            model, report = Cbart.from_pretrained(
+                checkpoint.folder(),
+                dtype=dtype,
+                weights_only=True,
+                ignore_mismatched_sizes=True,
+                output_loading_info=True,
+            )
+        except pickle.UnpicklingError:  # torch's own message advises to load them unsafely
+            raise WisecrackError(
+                f"the weights of {checkpoint.name} are damaged, or hold more than tensors"
+            ) from None
     return model, {*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])}

@@ -23,8 +23,8 @@ from wisecrack.sarcasm.cbart.examples import Example, Examples, template
 from wisecrack.sarcasm.cbart.model import IGNORED, load_base, padded
 from wisecrack.sarcasm.cbart.settings import CbartTraining
 from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
-from wisecrack.training.checkpoints import SaveByTheClock, last_complete
-from wisecrack.training.seals import seal
+from wisecrack.training.checkpoints import SaveByTheClock, discard_unless_verified, last_complete
+from wisecrack.training.checksums import write_checksums
 from wisecrack.training.stock_trainer import OneDevice, ShowSteps
 
 VALIDATIONS = 5  # in each epoch, or in the whole of a shorter run
@@ -60,9 +60,10 @@ def train(
     trainer.args.eval_on_start = not saved
     trainer.train(resume_from_checkpoint=saved and str(saved))
 
+    discard_unless_verified(base, checkpoints)
     vocabulary.tokenizer.save_pretrained(trainer.best)
     (folder / "curve.json").write_text(json.dumps(trainer.state.log_history), encoding="utf-8")
-    seal(trainer.best)
+    write_checksums(trainer.best)
     shutil.rmtree(folder / "model", ignore_errors=True)  # a damaged one
     trainer.best.rename(folder / "model")
     shutil.rmtree(checkpoints)

@@ -16,7 +16,8 @@ _UNWANTED = re.compile(r"[()\ufffd]|\.\.")  # U+FFFD is what a part of a charact
 class Vocabulary:
     def __init__(self, checkpoint: Checkpoint) -> None:
         # With `split_special_tokens`, a "<mask>" in a keyword or a corpus is text like any other.
-        self.tokenizer = BartTokenizer.from_pretrained(checkpoint.folder(), split_special_tokens=True)
+        with checkpoint.reading():
+            self.tokenizer = BartTokenizer.from_pretrained(checkpoint.folder(), split_special_tokens=True)
         special = set(self.tokenizer.all_special_ids)
         self.ordinary = [token for token in range(len(self.tokenizer)) if token not in special]
         if not self.ordinary:  # transformers makes up an empty tokenizer for a folder that has none

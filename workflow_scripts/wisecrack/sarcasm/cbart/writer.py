@@ -10,16 +10,17 @@ import numpy as np
 from wisecrack.data.store import digest
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Precision
-from wisecrack.sarcasm.cbart.config import CBART_KEY, read_config
 
 if TYPE_CHECKING:
     from wisecrack.sarcasm.cbart.refinement import Refiner
 
 BATCH = 64
+# In config.json. The weights cannot tell: BART for MNLI has a head of the same name and shape.
+CBART_KEY = "encoder_loss_type"
 
 
 def is_cbart(checkpoint: Checkpoint) -> bool:
-    return Path(checkpoint.path, "config.json").is_file() and CBART_KEY in read_config(checkpoint)
+    return Path(checkpoint.path, "config.json").is_file() and CBART_KEY in checkpoint.config()
 
 
 class CbartWriter:
@@ -34,6 +35,7 @@ class CbartWriter:
         sentences = []
         for start in range(0, len(chains), BATCH):
             sentences += self._sentences(chains[start : start + BATCH], seed)
+        self._checkpoint.verify()
         return [sentences[place * count : (place + 1) * count] for place in range(len(keyword_sets))]
 
     def _sentences(self, chains: list[tuple[list[str], int]], seed: int) -> list[str]:
