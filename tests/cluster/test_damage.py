@@ -1,9 +1,7 @@
 """Cache entries and files that are not whole."""
 
 import errno
-import json
 import time
-from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -12,12 +10,9 @@ from wisecrack.data import atomic
 from wisecrack.data.atomic import replacing, sweep_drafts
 from wisecrack.data.store import Store
 from wisecrack.errors import WisecrackError
-from wisecrack.models.cached import CachedModel
-from wisecrack.models.hosted.answer_store import AnswerStore
 from wisecrack.models.hosted.batch_records import BatchRecords
 from wisecrack.models.hosted.estimate import Usage
 from wisecrack.models.hosted.ledger import Ledger, Reservation, ledger_file
-from wisecrack.models.interface import Example, Reply, Request, Sampling
 
 WRONG_SHAPES = ["{}", "[]", "7", '"text"', '[{"words": 1}]', '{"text": 1}', "[[]]"]
 
@@ -39,56 +34,6 @@ def test_no_damage_makes_an_entry_read_as_another(tmp_path, kind, value):
         entry.write_bytes(content)
         found = getattr(store, f"read_{kind}")("key")
         assert found is None or np.array_equal(found, value)
-
-
-class Counting:
-    calls = 0
-
-    def generate(self, requests, bias):
-        self.calls += 1
-        yield 0, [Reply("new")]
-
-    def score(self, examples):
-        self.calls += 1
-        yield 0, [-1.0]
-
-
-@pytest.mark.parametrize(
-    ("ask", "released", "old"),
-    [
-        (
-            lambda model: model.generate([Request(None, ("why",), Sampling(9), 0)], {}),
-            [asdict(Reply("old"))],
-            [Reply("old")],
-        ),
-        (lambda model: model.score([Example(None, "why", ("so",))]), [-2.0], [-2.0]),
-    ],
-)
-def test_a_released_entry_is_found_unless_it_has_the_wrong_shape(tmp_path, ask, released, old):
-    backend = Counting()
-    model = CachedModel("model", lambda: backend, tmp_path)
-    new = ask(model)
-    (entry,) = tmp_path.rglob("*.gz")
-
-    for content in ["", *WRONG_SHAPES, json.dumps(released)]:
-        entry.unlink()
-        entry.with_suffix("").write_text(content)
-        assert ask(model) == ([old] if content == json.dumps(released) else new)
-    assert backend.calls == 2 + len(WRONG_SHAPES)
-
-
-def test_released_answers_and_arrays_are_found(tmp_path):
-    store = Store(tmp_path, "answers")
-    store.path("key").parent.mkdir(parents=True)
-    np.save(store.path("key", ".npy"), np.arange(3))
-    assert store.read_array("key").tolist() == [0, 1, 2]
-
-    for content, reply in [
-        *dict.fromkeys(WRONG_SHAPES).items(),
-        (json.dumps(asdict(Reply("a"))), Reply("a")),
-    ]:
-        store.path("key", ".json").write_text(content)
-        assert AnswerStore(tmp_path, None).read("key") == reply
 
 
 def test_the_ledger_passes_over_damaged_lines(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from studies import PROJECT, Study
 from wisecrack.cli.arguments import for_snakemake
 from wisecrack.errors import WisecrackError
-from wisecrack.models.cards import visible_cards
+from wisecrack.models.gpus import visible_gpus
 from wisecrack.models.hosted.server import Server
 from wisecrack.workflow.resources import Load, Needs, needs
 from wisecrack.workflow.site import Cluster, Machine, cluster_in
@@ -42,7 +42,7 @@ def test_a_job_asks_for_what_its_model_needs(load, site, attempt, expected):
 @pytest.mark.parametrize(
     ("gpus", "inference", "training"), [(0, (12, 0), (12, 0)), (1, (12, 1), (12, 1)), (4, (3, 1), (12, 4))]
 )
-def test_one_machine_is_shared_out_by_its_cards(gpus, inference, training):
+def test_one_machine_is_shared_out_by_its_gpus(gpus, inference, training):
     asked = [needs(Load(work, 1000), Machine(12, gpus), 1) for work in ("inference", "training")]
 
     assert [(each.threads, each.gpu) for each in asked] == [inference, training]
@@ -62,7 +62,7 @@ def test_a_profile_with_unusable_facts_is_refused(facts, message):
 
 
 @pytest.mark.parametrize(
-    ("variables", "cards"),
+    ("variables", "gpus"),
     [
         ({}, ["GPU-aa", "GPU-bb"]),
         ({"CUDA_VISIBLE_DEVICES": "3, 1"}, ["3", "1"]),
@@ -72,7 +72,7 @@ def test_a_profile_with_unusable_facts_is_refused(facts, message):
         ({"SLURM_JOB_ID": "7", "CUDA_VISIBLE_DEVICES": "2"}, ["2"]),
     ],
 )
-def test_cards_are_those_that_were_granted(tmp_path, monkeypatch, variables, cards):
+def test_gpus_are_those_that_were_granted(tmp_path, monkeypatch, variables, gpus):
     (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU-aa; echo GPU-bb\n")
     (tmp_path / "nvidia-smi").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
@@ -81,13 +81,13 @@ def test_cards_are_those_that_were_granted(tmp_path, monkeypatch, variables, car
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
 
-    assert visible_cards() == cards
+    assert visible_gpus() == gpus
 
 
-def test_jobs_side_by_side_get_different_cards_and_a_killed_one_frees_its_own(tmp_path):
+def test_jobs_side_by_side_get_different_gpus_and_a_killed_one_frees_its_own(tmp_path):
     job = (
-        "import os, sys, pathlib; from wisecrack.models.cards import own_cards\n"
-        "with own_cards(int(sys.argv[1]), pathlib.Path()):\n"
+        "import os, sys, pathlib; from wisecrack.models.gpus import own_gpus\n"
+        "with own_gpus(int(sys.argv[1]), pathlib.Path()):\n"
         "    print(os.environ['CUDA_VISIBLE_DEVICES'], flush=True); sys.stdin.read()"
     )
 

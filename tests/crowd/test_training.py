@@ -7,7 +7,7 @@ from PIL import Image
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import find_checkpoint
-from wisecrack.ranking.crowd.contests import BEST, OTHERS, Contest
+from wisecrack.ranking.crowd.contests import BEST, OTHERS, RatedContest
 from wisecrack.ranking.crowd.encoder import Encoder
 from wisecrack.ranking.crowd.ranker import Ranker
 from wisecrack.ranking.crowd.ratings import ranked
@@ -54,7 +54,7 @@ def test_one_contest_is_too_few(ratings, encoder):
 
 def test_a_large_contest_is_sampled_and_equal_scores_have_equal_merit(encoder):
     rows = ranked(pl.DataFrame({"image_id": "a", "caption": "a", "score": np.arange(2000) // 500}))
-    contest = Contest.of(rows.sort("rank"), encoder)
+    contest = RatedContest.of(rows.sort("rank"), encoder)
     assert len(contest.features) == BEST + OTHERS
     assert list(contest.sample[:BEST]) == list(range(BEST))
     assert contest.sample[-1] > 1990

@@ -105,7 +105,7 @@ def test_pickled_weights_count_only_where_there_are_no_safetensors(find, save):
     assert len(revisions) == 2
     save("model/model.safetensors", b"3")
     files = {"config.json": b"{}", "model.safetensors": b"3"}
-    # As version 0.1.0 named it: cached replies are found by this.
+    # Cached replies are found by this.
     assert find(folder).revision == digest({name: hashlib.sha256(c).hexdigest() for name, c in files.items()})
     with pytest.raises(WisecrackError, match="is a folder"):
         find(folder).file()

@@ -1,3 +1,5 @@
+import gzip
+import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -5,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from wisecrack.models.cached import CachedModel
-from wisecrack.models.checkpoints import find_checkpoint
+from wisecrack.models.checkpoints import Checkpoint, find_checkpoint
 from wisecrack.models.interface import Picture, Reply, Request, Sampling
 
 REQUEST = Request(Picture("abc", Path("a.png")), ("Why?",), Sampling(10), seed=1)
@@ -81,6 +83,49 @@ def test_a_damaged_entry_is_made_again(model, tmp_path):
     entry.write_bytes(entry.read_bytes()[:9])
 
     assert model.generate([REQUEST], {}) == [[Reply("1")]]
+
+
+def test_a_reply_is_stored_with_its_request_and_answers_no_other(model, parrot, tmp_path):
+    model.generate([REQUEST], {})
+    (first,) = tmp_path.rglob("*.json.gz")
+    model.generate([replace(REQUEST, seed=2)], {})
+    (second,) = set(tmp_path.rglob("*.json.gz")) - {first}
+    assert json.loads(gzip.decompress(first.read_bytes()))["asked"][-1]["prompts"] == ["Why?"]
+
+    second.replace(first)
+
+    assert model.generate([REQUEST], {}) == [[Reply("1")]]
+    assert len(parrot.asked) == 3
+
+
+class Repeater:
+    def __init__(self, *replies):
+        self.replies = list(replies)
+
+    def generate(self, requests, bias):
+        yield 0, self.replies
+
+
+@pytest.mark.parametrize(
+    ("replies", "is_kept"),
+    [
+        ([Reply(""), Reply(" \n", cut_off=True)], False),
+        ([Reply(""), Reply("a")], True),
+        ([Reply("", refused=True)], True),
+    ],
+)
+@pytest.mark.parametrize("was_local", [False, True])
+def test_only_a_server_that_said_nothing_is_asked_again(tmp_path, replies, is_kept, was_local):
+    def ask(backend, is_local):
+        local = Checkpoint("model", "1", str(tmp_path)) if is_local else None
+        return CachedModel("model", lambda: backend, tmp_path, local).generate([REQUEST], {})[0]
+
+    mended = Repeater(Reply("mended"))
+    assert ask(Repeater(*replies), was_local) == replies
+    assert any(tmp_path.rglob("*.gz")) == (is_kept or was_local)
+    if was_local:
+        assert ask(mended, is_local=True) == replies
+    assert ask(mended, is_local=False) == (replies if is_kept else mended.replies)
 
 
 def test_many_writers_share_a_cache(tmp_path):

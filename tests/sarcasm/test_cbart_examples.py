@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wisecrack.sarcasm.cbart.examples import Examples, Label, deletion, replacement, template, window
+from wisecrack.sarcasm.cbart.examples import EditExamples, Label, deletion, replacement, template, window
 from wisecrack.sarcasm.cbart.spacing import detokenised, spaced
 
 MASK, NOISE = -1, range(1000, 1010)
@@ -55,7 +55,7 @@ def test_a_window_asks_for_the_first_word_and_the_next_one(sentence, random):
 
 
 def test_a_sentence_gives_ten_examples_that_depend_on_the_seed_alone():
-    first, again, other = (list(Examples([range(30), range(40)], NOISE, seed)) for seed in (1, 1, 2))
+    first, again, other = (list(EditExamples([range(30), range(40)], NOISE, seed)) for seed in (1, 1, 2))
     assert first == again != other
     assert [Label.REPLACE in example.labels for example in first] == ([False] * 5 + [True] * 5) * 2
 

@@ -12,10 +12,10 @@ from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.sarcasm.cbart import training
 from wisecrack.sarcasm.cbart.corpus import read_corpus
-from wisecrack.sarcasm.cbart.examples import Example, Examples
+from wisecrack.sarcasm.cbart.examples import EditExample, EditExamples
 from wisecrack.sarcasm.cbart.model import IGNORED, load_base, load_cbart
 from wisecrack.sarcasm.cbart.settings import CbartTraining
-from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
+from wisecrack.sarcasm.cbart.vocabulary import CbartVocabulary
 from wisecrack.sarcasm.cbart.writer import CbartWriter, is_cbart
 from wisecrack.steps import cbart, checkpoint, corpus
 from wisecrack.steps.job import Job
@@ -39,7 +39,7 @@ def base(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def vocabulary(base):
-    return Vocabulary(base)
+    return CbartVocabulary(base)
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_the_model_with_the_lowest_dev_loss_is_kept(base, vocabulary, text, tmp_
     curve = json.loads((tmp_path / "curve.json").read_text())
     losses = [point["loss"] for point in curve if point["split"] == "dev" and point["step"]]
     assert min(losses) < losses[-1]
-    dev = Examples(read_corpus(text, vocabulary, 10**6, 10**5)[1], vocabulary.ordinary, 0)
+    dev = EditExamples(read_corpus(text, vocabulary, 10**6, 10**5)[1], vocabulary.ordinary, 0)
     model = load_cbart(Checkpoint("best", "", str(tmp_path / "model")), torch.float32)
     assert model(**training.batch_of(list(dev), vocabulary, False))["loss"].item() == pytest.approx(
         min(losses)
@@ -117,7 +117,7 @@ def test_a_run_that_diverges_leaves_no_model(base, text, tmp_path):
 
 
 def test_the_loss_spares_the_start_and_padding_or_all_but_masks(vocabulary):
-    examples = [Example([0, 7, 2], [0, 2, 0], [0, 6, 7, 2]), Example([0, 9, 2], [0, 1, 0], [0, 8, 2])]
+    examples = [EditExample([0, 7, 2], [0, 2, 0], [0, 6, 7, 2]), EditExample([0, 9, 2], [0, 1, 0], [0, 8, 2])]
     whole, masks = (training.batch_of(examples, vocabulary, only)["targets"] for only in (False, True))
     assert whole.tolist() == [[IGNORED, 6, 7, 2], [IGNORED, 8, 2, IGNORED]]
     assert masks.tolist() == [[IGNORED, 6, IGNORED, IGNORED], [IGNORED, 8, IGNORED, IGNORED]]

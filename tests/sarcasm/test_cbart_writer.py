@@ -17,7 +17,7 @@ from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.sarcasm.cbart.drafts import FULL_LENGTH, Draft, Permission
 from wisecrack.sarcasm.cbart.model import load_cbart
 from wisecrack.sarcasm.cbart.refinement import Refiner, nucleus_sample
-from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
+from wisecrack.sarcasm.cbart.vocabulary import CbartVocabulary
 from wisecrack.sarcasm.cbart.writer import CbartWriter, is_cbart
 
 AWKWARD = ["fall down", "do", "n't", "i", "<mask>", "</s>", "st . louis", "café", "猫", "a (b)", "\0"]
@@ -45,7 +45,7 @@ def writer(released):
 
 @pytest.fixture(scope="module")
 def vocabulary(released):
-    return Vocabulary(at(released))
+    return CbartVocabulary(at(released))
 
 
 @pytest.fixture(scope="module")
@@ -166,8 +166,8 @@ def cut_short(folder):
         (edit_weights(lambda w: w | {"extra": Fraction(1, 2)}), "more than tensors"),
         (edit_config(lambda c: {k: v for k, v in c.items() if "loss" not in k}), "lacks encoder_loss_type"),
         (edit_config(lambda c: c | {"model_type": "t5"}), "is a t5 model"),
-        (cut_short, "cannot read the weights"),
-        (lambda folder: (folder / "pytorch_model.bin").unlink(), "cannot read the weights"),
+        (cut_short, "cannot load"),
+        (lambda folder: (folder / "pytorch_model.bin").unlink(), "cannot load"),
         (lambda folder: (folder / "config.json").write_text("{"), "cannot read the config.json"),
         (lambda folder: [(folder / name).unlink() for name in ("vocab.json", "merges.txt")], "no tokenizer"),
     ],

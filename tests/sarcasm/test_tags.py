@@ -53,7 +53,7 @@ def yolo(tmp_path_factory):
 
 def tagger_of(source, cache, precision="float32"):
     if str(source).endswith(".pt"):
-        return Tagger(Checkpoint(source.name, file_digest(source), str(source)), cache)
+        return Tagger(find_checkpoint(str(source), None, cache), cache)
     return Tagger(find_checkpoint(str(source), None, cache), cache, precision)
 
 

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -6,8 +5,8 @@ import pytest
 
 from wisecrack.models.checkpoints import Checkpoint, find_checkpoint
 from wisecrack.models.interface import Example, Picture
-from wisecrack.training import cache
-from wisecrack.training.cache import SAME_AS_RELEASED, folder_of, trained_adapter, training_code
+from wisecrack.models.versions import VERSIONS
+from wisecrack.training.cache import folder_of, trained_adapter
 from wisecrack.training.recipe import Recipe
 from wisecrack.training.task import Task
 
@@ -21,9 +20,11 @@ TASK = Task(
     RECIPE,
     {130: 0.5, 2: 0.3},
 )
-# Both come from running version 0.1.0.
-KEY_IN_0_1_0 = "f16f9cfb0593c95618b3caf4daf603d96015acaa0437a5234c9a088eb339f1b0"
-LOSSES_IN_0_1_0 = [3.98614, 4.04059, 3.62724, 3.44136, 3.70087, 3.61138, 3.04051, 3.56258, 3.54234]
+# The names under which released versions stored this task's adapter.
+RELEASED_KEYS = {
+    "lora": "f16f9cfb0593c95618b3caf4daf603d96015acaa0437a5234c9a088eb339f1b0",
+    "full": "380b1de1f0f0fbf764f59b854e338a753bbf01251aeac63965d2a050a7198044",
+}
 
 
 @pytest.fixture
@@ -35,22 +36,11 @@ def contents(adapter):
     return {path.name: path.read_bytes() for path in adapter.iterdir()}
 
 
-def test_an_edit_to_the_training_code_needs_a_decision():
-    assert training_code() in SAME_AS_RELEASED, (
-        f"The training code's digest is now {training_code()}, so cached adapters would be trained again. "
-        "If LoRA training computes what it did, put this digest in place of the old one in SAME_AS_RELEASED "
-        "(training/cache.py). If it does not, empty that table and delete this test and the next two."
-    )
+@pytest.mark.parametrize("tune", RELEASED_KEYS)
+def test_a_released_adapter_is_found_at_version_1(tmp_path, monkeypatch, tune):
+    monkeypatch.setattr("wisecrack.models.versions.VERSIONS", dict.fromkeys(VERSIONS, 1))
 
-
-def test_a_lora_recipe_has_the_key_that_it_had_in_0_1_0(tmp_path):
-    assert folder_of(TASK, tmp_path).name == KEY_IN_0_1_0
-
-
-def test_a_lora_recipe_has_the_losses_that_it_had_in_0_1_0(task, tmp_path):
-    curve = json.loads((trained_adapter(task, tmp_path) / "curve.json").read_text())
-
-    assert [point["loss"] for point in curve] == pytest.approx(LOSSES_IN_0_1_0, rel=1e-4)
+    assert folder_of(replace(TASK, recipe=replace(RECIPE, tune=tune)), tmp_path).name == RELEASED_KEYS[tune]
 
 
 def test_the_key_follows_all_that_shapes_the_weights_and_nothing_else(tmp_path, monkeypatch):
@@ -60,18 +50,16 @@ def test_the_key_follows_all_that_shapes_the_weights_and_nothing_else(tmp_path, 
     monkeypatch.setenv("WISECRACK_TRAINING_PROCESSES", "4")
     assert folder_of(replace(full, recipe=replace(full.recipe, lora_rank=2)), tmp_path) == folders[0]
 
-    monkeypatch.setattr(cache, "training_code", lambda: "edited")
-    folders += [folder_of(task, tmp_path) for task in (full, TASK)]
+    for behaviour in ("training", "pictures"):
+        monkeypatch.setitem(VERSIONS, behaviour, VERSIONS[behaviour] + 1)
+        folders += [folder_of(task, tmp_path) for task in (full, TASK)]
 
     assert len(set(folders)) == len(folders)
 
 
-@pytest.mark.parametrize("is_sealed", [True, False], ids=["today's", "of 0.1.0"])
-def test_a_whole_adapter_is_found(task, tmp_path, monkeypatch, is_sealed):
+def test_a_whole_adapter_is_found(task, tmp_path, monkeypatch):
     adapter = trained_adapter(task, tmp_path)
     made = contents(adapter)
-    if not is_sealed:
-        (adapter / "seal.json").unlink()
     monkeypatch.delattr("wisecrack.training.finetune.finetune")
 
     assert contents(trained_adapter(task, tmp_path)) == made
@@ -85,7 +73,7 @@ def test_a_whole_adapter_is_found(task, tmp_path, monkeypatch, is_sealed):
         {"adapter_config.json": None},
         {"seal.json": lambda whole: b"\xff"},
     ],
-    ids=["zeroed bytes", "cut short in 0.1.0", "a lost file", "a broken seal"],
+    ids=["zeroed bytes", "cut short", "a lost file", "broken checksums"],
 )
 def test_a_damaged_adapter_is_made_again(task, tmp_path, damage):
     task = replace(task, train=EXAMPLES[:1], dev=[])

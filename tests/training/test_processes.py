@@ -13,6 +13,7 @@ import psutil
 import pytest
 import torch
 from safetensors.torch import load_file
+from torch.distributed.elastic.multiprocessing import start_processes
 
 import training_runs
 from tiny_blip import make_blip
@@ -159,18 +160,19 @@ def test_a_job_killed_in_a_save_leaves_no_process_and_resumes(tasks, trained, tm
     assert len(steps) == 4  # of five, and in this process only when it is the one
 
 
-def test_a_process_that_dies_stops_the_job_with_one_line(monkeypatch):
-    start = subprocess.Popen
+def test_a_process_that_dies_stops_the_job_with_one_line(monkeypatch, capfd):
+    def start_and_kill(*arguments):
+        started = start_processes(*arguments)
+        os.kill(started.pids()[1], signal.SIGKILL)
+        return started
 
-    def start_and_kill(*arguments, **options):
-        process = start(*arguments, **options)
-        os.kill(process.pid, signal.SIGKILL)
-        return process
-
-    monkeypatch.setattr(subprocess, "Popen", start_and_kill)
+    monkeypatch.setattr("wisecrack.training.processes.start_processes", start_and_kill)
+    on_ctrl_c = signal.getsignal(signal.SIGINT)
 
     with pytest.raises(WisecrackError, match=r"^a training process ended with status -9, .* run again"):
         run_in_processes(print, 2)
+    assert signal.getsignal(signal.SIGINT) == on_ctrl_c
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize(

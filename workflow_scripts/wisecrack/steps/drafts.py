@@ -1,4 +1,5 @@
 from wisecrack.data.store import Store
+from wisecrack.models.versions import versioned
 from wisecrack.prompting.prompts import Prompt
 from wisecrack.prompting.rows import is_ok
 from wisecrack.sarcasm.bart import Bart, frames, is_bart
@@ -34,7 +35,7 @@ def _writer(job: Job, role: str, prompt: Prompt, seed: int) -> Writer:
     checkpoint, precision = job.checkpoint(role), job.precision()
     if job.model_facts()["server"] or not is_bart(checkpoint):
         return prompted(asker(job, role, seed), prompt)
-    identity, store = [checkpoint.revision, precision], Store(job.cache, "drafts")
+    identity, store = [versioned(checkpoint.revision, "writing"), precision], Store(job.cache, "drafts")
     if is_cbart(checkpoint):
         return constrained(CbartWriter(checkpoint, precision), identity, seed, store)
     return constrained(Bart(checkpoint, precision, job.cache), [*identity, frames()], seed, store)

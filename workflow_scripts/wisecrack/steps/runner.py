@@ -16,11 +16,11 @@ from typing import Any
 
 from wisecrack.data.atomic import sweep_drafts
 from wisecrack.errors import WisecrackError
-from wisecrack.models.cards import own_cards
+from wisecrack.models.gpus import own_gpus
 from wisecrack.progress import job_title
 from wisecrack.workflow.orphans import end_with_snakemake
 
-CARD_LOCKS = Path(".snakemake", "cards")
+GPU_LOCKS = Path(".snakemake", "gpus")
 
 log = logging.getLogger("wisecrack")
 
@@ -45,7 +45,7 @@ def run_job(
     try:
         end_with_snakemake()
         log.addHandler(_Log(log_file))
-        with own_cards(gpus, CARD_LOCKS):
+        with own_gpus(gpus, GPU_LOCKS):
             _call_step(json.loads(description), inputs, outputs)
     except KeyboardInterrupt:
         os._exit(128 + signal.SIGINT)

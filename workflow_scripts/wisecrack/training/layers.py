@@ -3,9 +3,9 @@
 import os
 import shutil
 from functools import partial
+from importlib.util import find_spec
 
 import torch
-from torch.utils._triton import has_triton
 from torch.utils.checkpoint import checkpoint
 from transformers import AttentionInterface
 
@@ -15,6 +15,7 @@ from wisecrack.models.trees import TREE_ATTENTION, attend
 
 # Compiling has a fixed cost, which only a long run earns back.
 TOKENS_WORTH_COMPILING = 2_000_000
+OLDEST_GPU_FOR_TRITON = (7, 0)
 
 
 def recompute_layers(student: Student) -> None:
@@ -27,7 +28,9 @@ def is_worth_compiling(student: Student, tokens: float) -> bool:
     # Triton builds its launchers with a C compiler, which many GPU containers lack.
     has_compiler = bool(os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang"))
     on_cuda_trees = isinstance(student, Network) and student.device.type == "cuda"
-    return on_cuda_trees and tokens >= TOKENS_WORTH_COMPILING and has_compiler and has_triton()
+    if not (on_cuda_trees and tokens >= TOKENS_WORTH_COMPILING and has_compiler and find_spec("triton")):
+        return False
+    return torch.cuda.get_device_capability(student.device) >= OLDEST_GPU_FOR_TRITON
 
 
 def compile_layers(student: Student) -> None:

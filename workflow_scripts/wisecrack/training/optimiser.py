@@ -10,14 +10,16 @@ from transformers import get_cosine_schedule_with_warmup
 
 from wisecrack.models.backends import Student
 from wisecrack.training.recipe import Recipe
-from wisecrack.training.weights import Replicas, Shards
+from wisecrack.training.weights import ReplicatedWeights, ShardedWeights
 
 LARGEST_GRADIENT_NORM = 1.0
 MOMENTS = ("exp_avg", "exp_avg_sq")
 
 
 class Optimiser:
-    def __init__(self, student: Student, weights: Replicas | Shards, recipe: Recipe, steps: int) -> None:
+    def __init__(
+        self, student: Student, weights: ReplicatedWeights | ShardedWeights, recipe: Recipe, steps: int
+    ) -> None:
         self._weights = weights
         self._trained = list(weights.trained.values())
         self._adam = torch.optim.AdamW(self._trained, recipe.learning_rate, weight_decay=0, fused=True)

@@ -1,26 +1,25 @@
 """Runs one function in a process for each accelerator of this machine.
 
-torchrun and `accelerate launch` leave their processes running after a kill -9, and multiprocessing would
-run Snakemake's script again in each. These processes end as soon as their line to the job closes.
+This is torchrun's launcher without its rendezvous, which would listen on a port.
 """
 
+import logging
 import os
 import pickle
+import signal
 import socket
-import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import closing
 from datetime import timedelta
 from functools import partial
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
 from accelerate import PartialState
 from torch.distributed import FileStore  # type: ignore[attr-defined]
+from torch.distributed.elastic.multiprocessing import DefaultLogsSpecs, PContext, start_processes
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hardware import best_device
@@ -30,6 +29,7 @@ from wisecrack.training import worker
 COUNT_VARIABLE = "WISECRACK_TRAINING_PROCESSES"
 # One process may wait this long for another to write to a slow disk. A death is noticed at once.
 PATIENCE = timedelta(hours=2)
+LAUNCHERS_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 
 
 def process_count() -> int:
@@ -47,30 +47,40 @@ def run_in_processes(work: Callable[[], None], count: int) -> None:
     if count == 1:
         work()
         return
-    with ExitStack() as stack:
-        meeting = Path(stack.enter_context(TemporaryDirectory()), "meeting")
-        running = dict(_start(rank, count, stack) for rank in range(count))
-        message = pickle.dumps(partial(_join_and_work, work, meeting, job_title.get()))
-        for line in running:
-            with suppress(ConnectionError):  # a process that has died is reported below
-                line.send_bytes(message)
-        while running:
-            ready = wait(list(running))
-            # A death makes the others fail too, so all are heard before any failure is raised.
-            failures = [_outcome(line, running.pop(line)) for line in list(running) if line in ready]
-            if failure := next(filter(None, failures), None):
-                raise failure
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        joined = partial(_join_and_work, work, folder / "meeting", job_title.get())
+        (folder / worker.WORK).write_bytes(pickle.dumps(joined))
+        with closing(_start(folder, count)) as processes:
+            result = processes.wait(period=worker.SECONDS_BETWEEN_LOOKS)
+        assert result, "there is no time limit"
+        # The launcher ends the rest with SIGTERM.
+        statuses = {failure.exitcode for failure in result.failures.values()}
+        deaths = statuses - {1, -signal.SIGTERM}
+        if not deaths and (folder / worker.FAILURE).exists():
+            raise pickle.loads((folder / worker.FAILURE).read_bytes())
+        if statuses:
+            raise WisecrackError(
+                f"a training process ended with status {min(deaths or statuses)}, "
+                "perhaps for lack of memory; run again to carry on from the last checkpoint"
+            )
 
 
-def _start(rank: int, count: int, stack: ExitStack) -> tuple[Connection, subprocess.Popen[bytes]]:
-    ours, theirs = Pipe()
-    with theirs:
-        command = [sys.executable, "-P", "-m", worker.__name__, str(theirs.fileno())]
-        process = subprocess.Popen(command, env=_environment(rank, count), pass_fds=[theirs.fileno()])
-    stack.enter_context(ours)
-    stack.enter_context(process)
-    stack.callback(process.kill)
-    return ours, process
+def _start(folder: Path, count: int) -> PContext:
+    # The launcher would report a failure a second time, and turn a Ctrl-C into an error of its own.
+    logging.getLogger("torch.distributed.elastic.multiprocessing").setLevel(logging.CRITICAL)
+    handlers = {each: signal.getsignal(each) for each in LAUNCHERS_SIGNALS}
+    command = ("-P", "-m", worker.__name__, str(os.getpid()), str(folder))
+    environments = {rank: _environment(rank, count) for rank in range(count)}
+    logs = DefaultLogsSpecs(str(folder / "logs"))
+    try:
+        return start_processes(
+            "trainer", sys.executable, dict.fromkeys(range(count), command), environments, logs
+        )
+    finally:
+        for each, handler in handlers.items():
+            if signal.getsignal(each) != handler:
+                signal.signal(each, handler)
 
 
 def _environment(rank: int, count: int) -> dict[str, str]:
@@ -83,17 +93,6 @@ def _environment(rank: int, count: int) -> dict[str, str]:
         **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(threads)),
     }
     return loopback | os.environ | ours | ({"TQDM_DISABLE": "1"} if rank else {})
-
-
-def _outcome(line: Connection, process: subprocess.Popen[bytes]) -> Exception | None:
-    try:
-        failure: Exception | None = line.recv()
-    except (EOFError, ConnectionError):
-        raise WisecrackError(
-            f"a training process ended with status {process.wait()}, perhaps for lack of memory; "
-            "run again to carry on from the last checkpoint"
-        ) from None
-    return failure
 
 
 def _join_and_work(work: Callable[[], None], meeting: Path, title: str) -> None:

@@ -26,7 +26,7 @@ from wisecrack.training.learner import Learner
 from wisecrack.training.optimiser import Optimiser
 from wisecrack.training.passes import Budget, Lesson, lessons_of, share_out
 from wisecrack.training.recipe import Recipe
-from wisecrack.training.weights import Replicas, Shards
+from wisecrack.training.weights import ReplicatedWeights, ShardedWeights
 
 # A dev set up to this share of the training set is measured after each epoch, a larger one at the end.
 CHEAP_DEV_SHARE = 0.25
@@ -61,7 +61,7 @@ class Trainer:
             freeze_vision_tower(student)
         # LoRA's gradients are small, so sharding would only add the cost of gathering the frozen weights.
         is_sharded = not is_lora and self._processes.num_processes > 1
-        self.weights = Shards(self._learner) if is_sharded else Replicas(self._learner)
+        self.weights = ShardedWeights(self._learner) if is_sharded else ReplicatedWeights(self._learner)
         self._optimiser = Optimiser(student, self.weights, recipe, self._steps)
         free = self._least(free_bytes(student.device))
         self._budget = Budget.of(student, free, self._optimiser.bytes_to_come, max(sizes))

@@ -15,7 +15,7 @@ from wisecrack.training.learner import Learner
 BYTES_OF_A_GATHERED_WEIGHT = 12
 
 
-class Replicas:
+class ReplicatedWeights:
     """Each process holds the whole model, and they average their gradients once for each step."""
 
     def __init__(self, learner: Learner) -> None:
@@ -45,7 +45,7 @@ class Replicas:
         return torch.cat(list(rows)).to(weight.device)
 
 
-class Shards:
+class ShardedWeights:
     """FSDP: each process holds some rows of each trained weight, and gathers a layer only to run it.
 
     accelerate's FSDP plugin is off on a CPU, where the tests run, and it shards the output layer apart from

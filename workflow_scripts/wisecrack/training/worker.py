@@ -1,30 +1,35 @@
-"""One of the processes of `processes.py`. It imports nothing slow before it watches its line to the job."""
+"""One of the processes of `processes.py`. It imports nothing slow before it watches the job."""
 
 import gc
 import os
 import pickle
-import signal
 import sys
+import time
 import traceback
-from multiprocessing.connection import Connection
+from contextlib import suppress
+from pathlib import Path
 from threading import Thread
 
 from wisecrack.errors import WisecrackError
 
-
-def serve(line: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C ends the job, and so this process
-    try:
-        message = line.recv_bytes()
-    except (EOFError, OSError):
-        return
-    # The thread keeps the process alive after a failure, so that the others report none of their own.
-    Thread(target=_end_with_the_job, args=[line]).start()
-    line.send(_failure_of(message))
+WORK, FAILURE = "work", "failure"  # files in the folder that the job and its processes share
+SECONDS_BETWEEN_LOOKS = 0.2
 
 
-def _end_with_the_job(line: Connection) -> None:
-    line.poll(None)
+def serve(job: int, folder: Path) -> int:
+    Thread(target=_end_with, args=[job], daemon=True).start()
+    failure = _failure_of((folder / WORK).read_bytes())
+    if failure:
+        # One failure makes the others fail too, so only the first is told.
+        with suppress(FileExistsError), (folder / FAILURE).open("xb") as file:
+            pickle.dump(failure, file)
+    return int(bool(failure))
+
+
+def _end_with(job: int) -> None:
+    """torch's launcher cannot end its processes if it is killed itself."""
+    while os.getppid() == job:
+        time.sleep(SECONDS_BETWEEN_LOOKS)
     os._exit(1)
 
 
@@ -46,4 +51,5 @@ def _failure_of(message: bytes) -> Exception | None:
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])))
+    # Taking the process group down in good order would wait for the others, which may be waiting for us.
+    os._exit(serve(int(sys.argv[1]), Path(sys.argv[2])))

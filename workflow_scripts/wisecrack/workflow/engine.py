@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from wisecrack.models.cards import visible_cards
+from wisecrack.models.gpus import visible_gpus
 from wisecrack.workflow.site import Cluster, Machine, cluster_in
 
 Wildcards = Any
@@ -39,5 +39,5 @@ class Engine:
         defaults = self.workflow.resource_settings.default_resources or {}
         if cluster := cluster_in({name: resource.raw for name, resource in defaults.items()}):
             return cluster
-        cards = len(visible_cards())
-        return Machine(self.workflow.cores, cards and min(cards, self.limit("gpu", cards)))
+        gpus = len(visible_gpus())
+        return Machine(self.workflow.cores, gpus and min(gpus, self.limit("gpu", gpus)))

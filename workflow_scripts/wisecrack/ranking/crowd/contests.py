@@ -18,7 +18,7 @@ JUNK = 56
 
 
 @dataclass(frozen=True)
-class Contest:
+class RatedContest:
     phrases: csr_array  # of every caption, best first
     merits: np.ndarray
     sample: np.ndarray  # the places of those that have features

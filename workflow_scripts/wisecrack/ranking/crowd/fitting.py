@@ -11,7 +11,7 @@ from scipy.sparse import vstack
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, log_expit
 
-from wisecrack.ranking.crowd.contests import JUNK, Contest
+from wisecrack.ranking.crowd.contests import JUNK, RatedContest
 from wisecrack.ranking.crowd.heads import Heads
 from wisecrack.ranking.crowd.text import BUCKETS
 
@@ -26,7 +26,7 @@ _LEAST_VARIANCE = 1e-8
 class Fold:
     """Contests that are held out together. Their costly sums are taken once, for all the fits."""
 
-    contests: list[Contest]
+    contests: list[RatedContest]
 
     @cached_property
     def moments(self) -> np.ndarray:
@@ -50,7 +50,7 @@ def _style(moments: np.ndarray, rows: int) -> np.ndarray:
     return np.asarray(cho_solve(cho_factor(penalised), with_merit), dtype=np.float32)
 
 
-def _wording(contests: list[Contest]) -> np.ndarray:
+def _wording(contests: list[RatedContest]) -> np.ndarray:
     phrases = vstack([contest.phrases for contest in contests], format="csr")
     sizes = np.array([len(contest.merits) for contest in contests])
 
@@ -68,7 +68,7 @@ def _wording(contests: list[Contest]) -> np.ndarray:
     return np.asarray(weights)
 
 
-def _sense(contests: list[Contest]) -> np.ndarray:
+def _sense(contests: list[RatedContest]) -> np.ndarray:
     """Logistic regression of the best captions against junk."""
     captions = [contest.features[: CAPTIONS_PER_JUNK * JUNK] for contest in contests]
     rows = np.vstack([*captions, *(contest.junk for contest in contests)], dtype=np.float32)

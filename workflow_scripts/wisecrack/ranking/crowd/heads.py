@@ -32,7 +32,7 @@ class Heads:
 
 
 @dataclass(frozen=True)
-class Weights:
+class RankerWeights:
     heads: Heads
     scale: np.ndarray  # the middle and the spread of held-out captions' scores
     encoder: str

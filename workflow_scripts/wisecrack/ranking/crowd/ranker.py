@@ -11,7 +11,7 @@ from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint, find_checkpoint
 from wisecrack.paths import RANKER_WEIGHTS
 from wisecrack.ranking.crowd.encoder import Encoder
-from wisecrack.ranking.crowd.heads import Weights
+from wisecrack.ranking.crowd.heads import RankerWeights
 from wisecrack.ranking.crowd.text import phrases, tidy
 
 
@@ -19,7 +19,7 @@ class Ranker:
     """The crowd's middling caption scores 0, and the spread of its captions is 1. Junk lies far below."""
 
     def __init__(self, weights: Path, encoder: Checkpoint, cache: Path) -> None:
-        self._weights = Weights.load(weights)
+        self._weights = RankerWeights.load(weights)
         self._encoder = Encoder(encoder, cache, "float32")
         if not self._weights.belong_to(self._encoder):
             raise WisecrackError(
@@ -53,5 +53,5 @@ def rank_captions(image_path: str | Path, captions: Iterable[str]) -> list[float
 
 @cache
 def _shipped(folder: Path) -> Ranker:
-    encoder = find_checkpoint(Weights.load(RANKER_WEIGHTS).encoder, None, folder)
+    encoder = find_checkpoint(RankerWeights.load(RANKER_WEIGHTS).encoder, None, folder)
     return Ranker(RANKER_WEIGHTS, encoder, folder)

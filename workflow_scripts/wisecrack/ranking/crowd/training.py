@@ -11,10 +11,10 @@ from wisecrack.datasets.likeness import HeldOut, thumbnails
 from wisecrack.errors import WisecrackError
 from wisecrack.evaluation.intervals import mean_of
 from wisecrack.progress import progress
-from wisecrack.ranking.crowd.contests import Contest
+from wisecrack.ranking.crowd.contests import RatedContest
 from wisecrack.ranking.crowd.encoder import Encoder
 from wisecrack.ranking.crowd.fitting import Fold, fit
-from wisecrack.ranking.crowd.heads import Heads, Weights
+from wisecrack.ranking.crowd.heads import Heads, RankerWeights
 from wisecrack.ranking.crowd.pairs import all_pairs
 from wisecrack.ranking.crowd.text import bare, phrases, tidy
 
@@ -25,7 +25,7 @@ _NORMAL_QUARTILE_RANGE = 1.349
 
 @dataclass(frozen=True)
 class Trained:
-    weights: Weights
+    weights: RankerWeights
     accuracy: pl.DataFrame
 
 
@@ -51,7 +51,7 @@ def train(ratings: pl.DataFrame, encoder: Encoder) -> Trained:
     ratings = ratings.with_columns(fold=(pl.col("sha256").rank("dense") - 1) % FOLDS)
     folds: dict[int, Fold] = {}
     for rated in progress(ratings.partition_by("image_id"), pairs["image_id"].n_unique(), "contest"):
-        folds.setdefault(rated["fold"][0], Fold([])).contests.append(Contest.of(rated, encoder))
+        folds.setdefault(rated["fold"][0], Fold([])).contests.append(RatedContest.of(rated, encoder))
 
     pairs = _with_repeats(pairs, ratings).join(ratings.select("image_id", "fold").unique(), "image_id")
     outcomes, scores = [], []
@@ -64,7 +64,7 @@ def train(ratings: pl.DataFrame, encoder: Encoder) -> Trained:
     # The quartiles give the spread, since the few captions that are taken for junk lie far below the rest.
     low, middle, high = np.percentile(np.concatenate(scores), [25, 50, 75])
     scale = np.array([middle, (high - low) / _NORMAL_QUARTILE_RANGE or 1])
-    weights = Weights(fit(list(folds.values())), scale, encoder.checkpoint.name, encoder.signature())
+    weights = RankerWeights(fit(list(folds.values())), scale, encoder.checkpoint.name, encoder.signature())
     return Trained(weights, _accuracy(pl.concat(outcomes)))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wisecrack.errors import WisecrackError
 from wisecrack.sarcasm.cbart.spacing import spaced
-from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
+from wisecrack.sarcasm.cbart.vocabulary import CbartVocabulary
 
 FEWEST_TOKENS, MOST_TOKENS = 10, 100
 _LONGEST_LINE = 20 * MOST_TOKENS  # characters; a longer one is not worth tokenising
@@ -16,7 +16,7 @@ _LINES_AT_ONCE = 1000
 Sentences = list[Sequence[int]]
 
 
-def read_corpus(path: Path, vocabulary: Vocabulary, train: int, dev: int) -> tuple[Sentences, Sentences]:
+def read_corpus(path: Path, vocabulary: CbartVocabulary, train: int, dev: int) -> tuple[Sentences, Sentences]:
     """The first sentences of a usable length, from <s> to </s>. The last of them are the dev set."""
     try:
         sentences = list(islice(_sentences(path, vocabulary), train + dev))
@@ -31,7 +31,7 @@ def read_corpus(path: Path, vocabulary: Vocabulary, train: int, dev: int) -> tup
     return sentences[:-held_out], sentences[-held_out:]
 
 
-def _sentences(path: Path, vocabulary: Vocabulary) -> Iterator[Sequence[int]]:
+def _sentences(path: Path, vocabulary: CbartVocabulary) -> Iterator[Sequence[int]]:
     with path.open(encoding="utf-8-sig") as file:
         lines = (spaced(line) for line in file if len(line) <= _LONGEST_LINE)
         while batch := list(islice(lines, _LINES_AT_ONCE)):

@@ -9,7 +9,7 @@ from wisecrack.errors import WisecrackError
 from wisecrack.sarcasm.cbart.corpus import MOST_TOKENS
 from wisecrack.sarcasm.cbart.examples import Label, template
 from wisecrack.sarcasm.cbart.spacing import capitalised, detokenised
-from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
+from wisecrack.sarcasm.cbart.vocabulary import CbartVocabulary
 
 FULL_LENGTH = 42  # with <s> and </s>; a longer draft grows no more
 _KEYWORD = "\0"  # stands in while the spacing is mended; no writable token holds it
@@ -28,7 +28,7 @@ class Draft:
     permissions: list[Permission]
 
     @classmethod
-    def of(cls, keywords: Sequence[str], vocabulary: Vocabulary) -> Self:
+    def of(cls, keywords: Sequence[str], vocabulary: CbartVocabulary) -> Self:
         keywords = [" ".join(words) for keyword in keywords if (words := keyword.split())]
         tokens, permissions = [vocabulary.start], [Permission.LOCKED]
         for pieces in [*vocabulary.encode(keywords), [vocabulary.end]]:
@@ -52,7 +52,7 @@ class Draft:
     def follows_keyword(self, place: int) -> bool:
         return place > 1 and self.permissions[place - 1] != Permission.FREE
 
-    def text(self, vocabulary: Vocabulary) -> str:
+    def text(self, vocabulary: CbartVocabulary) -> str:
         """An ordinary sentence, with each keyword as it was given."""
         stand_ins = {Permission.LOCKED: "", Permission.INSERT_ONLY: f" {_KEYWORD}"}
         pieces = (

@@ -16,7 +16,7 @@ class Label(IntEnum):
 
 
 @dataclass(frozen=True)
-class Example:
+class EditExample:
     tokens: list[int]  # what the encoder reads, from <s> to </s>
     labels: list[Label]  # one for each token
     target: list[int]  # the tokens once every label is carried out
@@ -31,16 +31,16 @@ def template(tokens: Sequence[int], labels: Sequence[int], mask: int) -> list[in
     ]
 
 
-def deletion(sentence: Sequence[int], _: Sequence[int], random: Random) -> Example:
+def deletion(sentence: Sequence[int], _: Sequence[int], random: Random) -> EditExample:
     inner = range(1, len(sentence) - 1)
     return _without(sentence, set(random.sample(inner, random.randint(1, len(inner) - 1))))
 
 
-def replacement(sentence: Sequence[int], noise: Sequence[int], random: Random) -> Example:
+def replacement(sentence: Sequence[int], noise: Sequence[int], random: Random) -> EditExample:
     return _with_noise(_without(sentence, ()), noise, random)
 
 
-def window(sentence: Sequence[int], noise: Sequence[int], random: Random) -> Example:
+def window(sentence: Sequence[int], noise: Sequence[int], random: Random) -> EditExample:
     """A stretch of the sentence, whose own ends give way to <s> and </s>."""
     size = random.randint(SHORTEST_WINDOW, len(sentence))
     first = random.randint(0, len(sentence) - size)
@@ -52,7 +52,7 @@ DAMAGES = (deletion,) * 5 + (replacement,) * 2 + (window,) * 3
 
 
 @dataclass(frozen=True)
-class Examples:
+class EditExamples:
     """Ten for each sentence. Each is made when it is asked for, and is the same every time."""
 
     sentences: Sequence[Sequence[int]]
@@ -62,25 +62,25 @@ class Examples:
     def __len__(self) -> int:
         return len(self.sentences) * len(DAMAGES)
 
-    def __getitem__(self, index: int) -> Example:
+    def __getitem__(self, index: int) -> EditExample:
         sentence, damage = divmod(index, len(DAMAGES))
         return DAMAGES[damage](self.sentences[sentence], self.noise, Random(f"{self.seed} {index}"))
 
 
-def _without(sentence: Sequence[int], removed: Collection[int]) -> Example:
+def _without(sentence: Sequence[int], removed: Collection[int]) -> EditExample:
     """The target restores only the leftmost token of each gap."""
     kept = [place for place in range(len(sentence)) if place not in removed]
-    return Example(
+    return EditExample(
         [sentence[place] for place in kept],
         [Label.INSERT if place - 1 in removed else Label.KEEP for place in kept],
         [token for place, token in enumerate(sentence) if place not in removed or place - 1 not in removed],
     )
 
 
-def _with_noise(example: Example, noise: Sequence[int], random: Random) -> Example:
+def _with_noise(example: EditExample, noise: Sequence[int], random: Random) -> EditExample:
     tokens, labels = list(example.tokens), list(example.labels)
     inner = range(1, len(tokens) - 1)
     untouched = [place for place in inner if labels[place] == Label.KEEP]
     for place in random.sample(untouched, max(1, int(REPLACED_SHARE * len(inner)))):
         tokens[place], labels[place] = random.choice(noise), Label.REPLACE
-    return Example(tokens, labels, example.target)
+    return EditExample(tokens, labels, example.target)

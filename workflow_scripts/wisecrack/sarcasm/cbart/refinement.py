@@ -9,7 +9,7 @@ import torch
 
 from wisecrack.sarcasm.cbart.drafts import Draft
 from wisecrack.sarcasm.cbart.model import padded
-from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
+from wisecrack.sarcasm.cbart.vocabulary import CbartVocabulary
 
 ROUNDS = 10
 REPETITION_PENALTY = 2.0
@@ -18,7 +18,7 @@ REPETITION_PENALTY = 2.0
 @dataclass(frozen=True)
 class Refiner:
     model: Any
-    vocabulary: Vocabulary
+    vocabulary: CbartVocabulary
     top_p: float
 
     def refine(self, drafts: Sequence[Draft], randoms: Sequence[np.random.Generator]) -> list[Draft]:

@@ -19,10 +19,10 @@ from wisecrack.models.hardware import best_device, best_dtype
 from wisecrack.models.interface import Precision
 from wisecrack.progress import progress
 from wisecrack.sarcasm.cbart.corpus import read_corpus
-from wisecrack.sarcasm.cbart.examples import Example, Examples, template
+from wisecrack.sarcasm.cbart.examples import EditExample, EditExamples, template
 from wisecrack.sarcasm.cbart.model import IGNORED, load_base, padded
 from wisecrack.sarcasm.cbart.settings import CbartTraining
-from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
+from wisecrack.sarcasm.cbart.vocabulary import CbartVocabulary
 from wisecrack.training.checkpoints import SaveByTheClock, discard_unless_verified, last_complete
 from wisecrack.training.checksums import write_checksums
 from wisecrack.training.stock_trainer import OneDevice, ShowSteps
@@ -40,9 +40,9 @@ def train(
     `folder` must belong to these arguments alone.
     """
     set_seed(seed % 2**32)
-    model, vocabulary = load_base(base), Vocabulary(base)
+    model, vocabulary = load_base(base), CbartVocabulary(base)
     train_set, dev_set = (
-        Examples(sentences, vocabulary.ordinary, seed)
+        EditExamples(sentences, vocabulary.ordinary, seed)
         for sentences in read_corpus(corpus, vocabulary, recipe.train_sentences, recipe.dev_sentences)
     )
     checkpoints = folder / "checkpoints"
@@ -69,7 +69,9 @@ def train(
     shutil.rmtree(checkpoints)
 
 
-def batch_of(examples: Sequence[Example], vocabulary: Vocabulary, masks_only: bool) -> dict[str, Tensor]:
+def batch_of(
+    examples: Sequence[EditExample], vocabulary: CbartVocabulary, masks_only: bool
+) -> dict[str, Tensor]:
     templates = padded([template(e.tokens, e.labels, vocabulary.mask) for e in examples], vocabulary.pad)
     masks = templates == vocabulary.mask
     targets = padded([[IGNORED, *example.target[1:]] for example in examples], IGNORED)

@@ -13,7 +13,7 @@ from wisecrack.models.checkpoints import Checkpoint
 _UNWANTED = re.compile(r"[()\ufffd]|\.\.")  # U+FFFD is what a part of a character decodes to
 
 
-class Vocabulary:
+class CbartVocabulary:
     def __init__(self, checkpoint: Checkpoint) -> None:
         # With `split_special_tokens`, a "<mask>" in a keyword or a corpus is text like any other.
         with checkpoint.reading():

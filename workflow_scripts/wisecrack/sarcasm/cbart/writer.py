@@ -51,8 +51,8 @@ class CbartWriter:
         from wisecrack.models.hardware import best_device, best_dtype
         from wisecrack.sarcasm.cbart.model import load_cbart
         from wisecrack.sarcasm.cbart.refinement import Refiner
-        from wisecrack.sarcasm.cbart.vocabulary import Vocabulary
+        from wisecrack.sarcasm.cbart.vocabulary import CbartVocabulary
 
         device = best_device()
         model = load_cbart(self._checkpoint, best_dtype(device, self._precision)).to(device)
-        return Refiner(model, Vocabulary(self._checkpoint), self._top_p)
+        return Refiner(model, CbartVocabulary(self._checkpoint), self._top_p)
