@@ -25,8 +25,10 @@ REPLY_ENTRY = "1b6cbc16fcb807cff824c805f57afec475ed5a4710d17dd0a1b94c694769df84"
 CBART_ENTRY = "8577cbb590a5d77e4ffedc9d37c84f1b23683929435c360acced9b7b8fb5c79d"
 
 
-def flat(value):
-    return [leaf for part in value for leaf in flat(part)] if isinstance(value, list) else [value]
+def about(value, tolerance):
+    if isinstance(value, list):
+        return [about(part, tolerance) for part in value]
+    return value if isinstance(value, str) else pytest.approx(value, rel=1e-4, abs=tolerance)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -36,7 +38,7 @@ def test_outputs_change_only_with_their_version(name, tmp_path):
     tolerance = {"decoded": 2, "ranker's": 2e-3}.get(name.split()[0], 1e-4)
 
     assert name in recorded, ADVICE
-    assert flat(CASES[name](tmp_path)) == pytest.approx(flat(recorded[name]), 1e-4, tolerance), ADVICE
+    assert CASES[name](tmp_path) == about(recorded[name], tolerance), ADVICE
 
 
 @pytest.mark.parametrize(

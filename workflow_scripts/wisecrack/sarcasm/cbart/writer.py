@@ -35,7 +35,7 @@ class CbartWriter:
         sentences = []
         for start in range(0, len(chains), BATCH):
             sentences += self._sentences(chains[start : start + BATCH], seed)
-        self._checkpoint.verify()
+            self._checkpoint.verify()
         return [sentences[place * count : (place + 1) * count] for place in range(len(keyword_sets))]
 
     def _sentences(self, chains: list[tuple[list[str], int]], seed: int) -> list[str]:
