@@ -124,6 +124,7 @@ def test_models_and_training_import_on_a_bare_node():
         for module, owners in packages_distributions().items()
         if present.isdisjoint(map(canonicalize_name, owners)) and module not in sys.stdlib_module_names
     ]
+    absent.append("pydantic")  # only some versions of the six bring it
     ours = [
         f"{package.__name__}.{module.name}"
         for package in (models, training)
@@ -134,5 +135,5 @@ def test_models_and_training_import_on_a_bare_node():
 
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
 
-    assert {"polars", "pydantic", "torchvision"} <= set(absent)
+    assert {"polars", "snakemake", "torchvision"} <= set(absent)
     assert done.returncode == 0, done.stderr

@@ -41,6 +41,6 @@ def load_student(checkpoint: Checkpoint, precision: Precision, cache: Path | Non
         return Network.load(checkpoint, precision, cache)
     raise WisecrackError(
         f"{checkpoint.name} is a {config.model_type} model; "
-        "only SmolVLM, LLaVA-1.5 and BLIP can be fine-tuned, "
-        f"and text-only models with no sliding window of the types {', '.join(TEXT_TYPES)}"
+        "only SmolVLM, LLaVA-1.5, BLIP and text-only models with no sliding window "
+        f"({', '.join(TEXT_TYPES)}) can be fine-tuned"
     )
