@@ -128,6 +128,16 @@ def test_only_a_server_that_said_nothing_is_asked_again(tmp_path, replies, is_ke
     assert ask(mended, is_local=False) == (replies if is_kept else mended.replies)
 
 
+@pytest.mark.parametrize(("name", "times"), [(None, 1), ("llava", 1), ("text_chat", 2)])
+def test_a_chat_is_another_request_only_to_a_local_text_model(parrot, tiny, tmp_path, name, times):
+    local = name and find_checkpoint(str(tiny[name]), None, tmp_path)
+    model = CachedModel("parrot", lambda: parrot, tmp_path, local)
+
+    model.generate([REQUEST, replace(REQUEST, as_chat=True)], {})
+
+    assert len(parrot.asked) == times
+
+
 def test_many_writers_share_a_cache(tmp_path):
     requests = [replace(REQUEST, seed=seed) for seed in range(100, 200)]
     with ThreadPoolExecutor(8) as pool:

@@ -57,6 +57,12 @@ def test_the_key_follows_all_that_shapes_the_weights_and_nothing_else(tmp_path, 
     assert len(set(folders)) == len(folders)
 
 
+def test_a_student_that_sees_has_one_key_whether_or_not_examples_are_called_chats(task, tmp_path):
+    chats = [replace(example, as_chat=True) for example in task.train]
+
+    assert folder_of(replace(task, train=chats), tmp_path) == folder_of(task, tmp_path)
+
+
 def test_a_whole_adapter_is_found(task, tmp_path, monkeypatch):
     adapter = trained_adapter(task, tmp_path)
     made = contents(adapter)

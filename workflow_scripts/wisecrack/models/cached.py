@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from wisecrack.data.memo import read_or_compute
 from wisecrack.data.store import Store, digest
 from wisecrack.errors import WisecrackError
 from wisecrack.models.adapter_files import checked_digests
-from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.checkpoints import Checkpoint, sees_pictures
 from wisecrack.models.interface import Backend, Example, LogitBias, Precision, Reply, Request, content_of
 from wisecrack.models.thinking import is_empty
 from wisecrack.models.versions import versioned
@@ -58,6 +58,8 @@ class CachedModel:
         manner: str,
         is_worth_keeping: Callable[[list[Any]], bool],
     ) -> list[Any]:
+        questions = [as_understood(question, self._local) for question in questions]
+
         def asked(question: Question) -> list[Any]:
             return [self._identity, manner, content_of(question)]
 
@@ -77,6 +79,13 @@ class CachedModel:
                 self._store.write_json(key, {"asked": asked(question), "result": result})
 
         return read_or_compute(questions, lambda question: digest(asked(question)), read, compute, write)
+
+
+def as_understood(question: Question, local: Checkpoint | None) -> Question:
+    """To a server or a model that sees, every prompt is a chat, so saying so must not change a key."""
+    if question.as_chat and (not local or sees_pictures(local)):
+        return replace(question, as_chat=False)
+    return question
 
 
 def cached_local_model(

@@ -90,6 +90,7 @@ class Checkpoint:
         return Path(self.path)
 
 
+@lru_cache
 def sees_pictures(checkpoint: Checkpoint) -> bool:
     """For a model whose files are on this machine."""
     return "vision_config" in checkpoint.config()

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from wisecrack.models.cached import as_understood
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Example, content_of
 from wisecrack.models.versions import versioned
@@ -25,6 +26,7 @@ class Task:
         """All that decides the weights and the loss curve."""
         unused = ("tune",) if self.recipe.tune == "lora" else ("lora_rank", "lora_alpha")
         recipe = {name: value for name, value in asdict(self.recipe).items() if name not in unused}
-        examples = [[content_of(example) for example in split] for split in (self.train, self.dev)]
+        splits = self.train, self.dev
+        examples = [[content_of(as_understood(each, self.checkpoint)) for each in split] for split in splits]
         code = versioned(FIRST_VERSION[self.recipe.tune], "pictures", "training")
         return [self.checkpoint.revision, examples, recipe, sorted(self.penalty.items()), code]
