@@ -11,7 +11,7 @@ images: null
 captions: null
 # Whether people wrote those captions. Only then is their row labelled "Human".
 human_captions: false
-# A table of image, description and incongruity, which take the place of the model's.
+# A table of image and any steps, such as description or incongruity, whose texts replace the model's.
 corrections: null
 # Data sets to download and use where images is null: newyorker, oxford_hic, senticap, sarcasm.
 # docs/datasets.md has the section's other keys.
@@ -38,6 +38,7 @@ cache: cache
 # server's default).
 # precision: auto, bfloat16, float16 or float32.
 # server, tokenizer: for a model behind an OpenAI-compatible server; see docs/hosted.md.
+# vision: false for a server's model that reads only text.
 models:
   smolvlm: {source: HuggingFaceTB/SmolVLM-500M-Instruct}
   siglip: {source: google/siglip-base-patch16-224}
@@ -51,8 +52,12 @@ models:
   bert: {source: google-bert/bert-base-uncased}
   sst2: {source: distilbert/distilbert-base-uncased-finetuned-sst-2-english}
 
-# Describes, writes the resolution data set, and writes and selects the captions.
+# Both the eye and the writer, as in the paper, unless those are named.
 teacher: smolvlm
+# Looks at the picture.
+eye: null
+# Works from the eye's words, and may be a text-only model. Unless it is the eye too, it is sent no picture.
+writer: null
 # Resolves under a logit bias.
 resolver: smolvlm
 # Is fine-tuned.
@@ -105,8 +110,9 @@ adapters:
   sarcasm_ce: {data: sarcasm, training: {epochs: 3}}
 
 # kind: reference (from the captions table), direct (one prompt), cot (a plain chain of thought), ircot
-# (the five steps) or pooled (the best candidate of the methods in its `pool`).
-# model or adapter: what writes a direct caption, or IRCoT's resolutions; the teacher by default.
+# (the five steps), chain (your own `steps`) or pooled (the best candidate of the methods in its `pool`).
+# steps: each has a name and a prompt, and may have a model or an adapter, a count and a beta.
+# model or adapter: what writes a direct caption (the eye by default) or IRCoT's resolutions (the writer).
 # prompt: a direct method's prompt. beta: a number, or default. title: its name in the gallery.
 # seed: the run's by default. optional: true keeps it out of Table 2 unless table2 names it.
 methods:

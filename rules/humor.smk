@@ -1,128 +1,158 @@
-# The five steps of IRCoT.
+# What the IRCoT paper adds to its chain: the penalty (section 4.2), fine-tuning (4.3), and the references.
+
+from pathlib import Path
+
+from wisecrack.paths import PENALTY_WORDS, TOKEN_COUNTS
+
+COCO = "results/datasets/coco.parquet" if settings.coco_captions == "download" else []
+LEARNS_PENALTY = settings.penalty.source == "resolutions"
 
 
-rule descriptions:
-    """Steps 1 and 2: what each picture shows, and what is odd about it."""
+def background(built_in):
+    """The corpus that says how ordinary a word is. None stands for the one that is downloaded."""
+    corpus, language = settings.coco_captions, settings.language
+    if isinstance(corpus, Path):
+        return Tracked.of(corpus)
+    if language != "en":
+        raise WisecrackError(
+            f"config: language is {language}, and COCO's captions are English; set coco_captions to a "
+            "file of plain captions in that language, in COCO's layout"
+        )
+    if corpus is None and built_in is None:
+        raise WisecrackError("config: there are no built-in counts for this tokenizer; set coco_captions")
+    return None if corpus else Tracked.of(built_in)
+
+
+def opening_of_resolutions(wildcards):
+    return chains.at("resolution_dataset").prompt.opening
+
+
+def of_adapter(fact):
+    """`fact` is a function of the adapter's settings."""
+    return lambda wildcards: fact(settings.adapters[wildcards.adapter])
+
+
+def training_data(wildcards):
+    data = settings.adapters[wildcards.adapter].data
+    if data == "sarcasm":
+        return {
+            "images": "results/sarcasm/pairs/images.parquet",
+            "references": "results/sarcasm/pairs/captions.parquet",
+        }
+    if data == "captions":
+        return {"images": HUMOR.pictures(wildcards), "references": HUMOR.references}
+    return {
+        "images": HUMOR.pictures(wildcards),
+        "descriptions": HUMOR.each("descriptions", ["train", "dev"]),
+        "resolutions": "results/resolution_dataset.parquet",
+    }
+
+
+def learned_pictures(wildcards):
+    return None if settings.adapters[wildcards.adapter].data == "sarcasm" else HUMOR.learned(wildcards)
+
+
+def student(adapter):
+    return adapter.model
+
+
+def penalised_student(adapter):
+    return adapter.model if adapter.negative_sampling else None
+
+
+def training_prompt(adapter):
+    variables = ["description", "incongruity", "count"] if adapter.data == "resolutions" else []
+    return study.prompt(adapter.model, f"trained_{adapter.data}", *variables)
+
+
+def answers_asked_for(adapter):
+    return settings.candidates if adapter.data == "resolutions" else 0
+
+
+def student_sees(adapter):
+    return settings.is_shown_pictures(adapter.model)
+
+
+# The share of COCO's pictures whose captions use each token of a model.
+use rule step as coco_tokens with:
     input:
-        unpack(plan.humor.needs_teacher),
+        coco=COCO,
+        tokenizer="results/checkpoints/{model}.parquet",
     output:
-        table=HUMOR.table("descriptions"),
+        table="results/coco/tokens/{model}.parquet",
     log:
-        HUMOR.log("descriptions"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
+        "results/logs/coco/tokens/{model}.log",
     params:
-        job=plan.humor.descriptions,
-    script:
-        STEP
+        **call(
+            "humor.steps.coco_tokens",
+            source=later(background, TOKEN_COUNTS),
+            stop_words=tracked(study.prompts.stop_words),
+        ),
 
 
-rule resolution_dataset:
-    """Step 3 by the teacher, for the train and dev pictures: what penalties and resolvers learn from."""
+# The weight of each token of a model that makes a resolution generic.
+use rule step as penalty_tokens with:
     input:
-        unpack(plan.humor.needs_teacher),
-        descriptions=rules.descriptions.output.table,
+        images=HUMOR.pictures if LEARNS_PENALTY else [],
+        resolutions="results/resolution_dataset.parquet" if LEARNS_PENALTY else [],
+        background="results/coco/tokens/{model}.parquet" if LEARNS_PENALTY else [],
+        tokenizer="results/checkpoints/{model}.parquet",
     output:
-        table=HUMOR.table("resolution_dataset"),
+        table="results/penalty_tokens/{model}.parquet",
     log:
-        HUMOR.log("resolution_dataset"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
+        "results/logs/penalty_tokens/{model}.log",
     params:
-        job=plan.humor.resolution_dataset,
-    script:
-        STEP
+        **call(
+            "humor.steps.penalty",
+            built_in=plan.english(
+                "the built-in penalty", tracked(None if LEARNS_PENALTY else PENALTY_WORDS)
+            ),
+            stop_words=tracked(study.prompts.stop_words),
+            opening=opening_of_resolutions,
+            min_pictures=settings.penalty.min_pictures,
+            literal=settings.penalty.literal,
+            most_tokens=settings.penalty.most_tokens,
+            watched=HUMOR.learned if LEARNS_PENALTY else None,
+        ),
 
 
-rule resolutions:
-    """Step 3, the one in which the IRCoT methods differ."""
+# Fine-tune a model, and record its loss curve.
+use rule training_step as adapter with:
     input:
-        unpack(plan.humor.needs_writer),
-        descriptions=rules.descriptions.output.table,
+        unpack(training_data),
+        student=plan.model(of_adapter(student)),
+        penalty=plan.penalty(of_adapter(penalised_student)),
     output:
-        table=HUMOR.table("resolutions/{method}"),
+        table="results/models/{adapter}/loss.parquet",
+        weights="results/models/{adapter}/adapter_model.safetensors",
+        config="results/models/{adapter}/adapter_config.json",
     log:
-        HUMOR.log("resolutions/{method}"),
+        "results/logs/models/{adapter}.log",
     wildcard_constraints:
-        method=plan.humor.methods("ircot"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
+        adapter=any_of(settings.adapters),
     params:
-        job=plan.humor.resolutions,
-    script:
-        STEP
+        **call(
+            "humor.tuning.adapter",
+            name=by("adapter"),
+            settings=by("adapter", settings.adapters.get),
+            prompt=of_adapter(training_prompt),
+            count=of_adapter(answers_asked_for),
+            sees=of_adapter(student_sees),
+            seed=of_adapter(settings.seed_of),
+            watched=learned_pictures,
+        ),
 
 
-rule candidates:
-    """Step 4: a caption for each resolution."""
+# Each picture's best-scored caption in the captions table.
+use rule step as reference_captions with:
     input:
-        unpack(plan.humor.needs_teacher),
-        descriptions=rules.descriptions.output.table,
-        resolutions=rules.resolutions.output.table,
-    output:
-        table=HUMOR.table("candidates/{method}"),
-    log:
-        HUMOR.log("candidates/{method}"),
-    wildcard_constraints:
-        method=plan.humor.methods("ircot"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
-    params:
-        job=plan.humor.candidates,
-    script:
-        STEP
-
-
-rule selection:
-    """Step 5: the best candidate."""
-    input:
-        unpack(plan.humor.needs_teacher),
-        candidates=rules.candidates.output.table,
+        images=HUMOR.pictures,
+        references=HUMOR.references,
     output:
         table=HUMOR.table("captions/{method}"),
     log:
         HUMOR.log("captions/{method}"),
     wildcard_constraints:
-        method=plan.humor.methods("ircot"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
+        method=any_of(settings.of_kind("reference")),
     params:
-        job=plan.humor.selection,
-    script:
-        STEP
-
-
-rule offensiveness:
-    """Section 7: a rating of each caption, with and without the steps behind it."""
-    input:
-        unpack(plan.humor.needs_teacher),
-        unpack(plan.humor.needs_rated),
-        descriptions=rules.descriptions.output.table,
-    output:
-        table=HUMOR.table("offensiveness"),
-    log:
-        HUMOR.log("offensiveness"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
-    params:
-        job=plan.humor.offensiveness,
-    script:
-        STEP
+        **call("humor.steps.reference_captions", watched=HUMOR.captions),

@@ -1,47 +1,69 @@
 # What a run starts from: pictures and reference captions. And, for a large run, its shards.
 
+from wisecrack.workflow.shards import GROUPS, IMAGES, REFERENCES
 
-rule references:
-    """The rows of the captions table that name a picture, or those of the data sets."""
+
+def given_splits(wildcards):
+    """A table's splits count by the table's digest, so that reading it again reruns nothing else."""
+    if not study.has_references:
+        return []
+    return REFERENCES if study.datasets else ancient(REFERENCES)
+
+
+def captions_to_shard(paper):
+    return REFERENCES if paper == "humor" and study.has_references else []
+
+
+def listing(wildcards):
+    return [study.listing, study.captions and Tracked.of(study.captions)]
+
+
+# The rows of the captions table that name a picture, or those of the data sets.
+use rule step as references with:
     input:
-        unpack(plan.inputs.needs_datasets),
+        datasets=expand("results/datasets/{name}.parquet", name=study.datasets),
         records=plan.records,
     output:
         table="results/references.parquet",
     log:
         "results/logs/references.log",
-    conda:
-        ENV
     params:
-        job=plan.inputs.references,
-    script:
-        STEP
+        **(
+            call("datasets.steps.references")
+            if study.datasets
+            else call(
+                "data.steps.references",
+                source=study.pictures,
+                table=tracked(study.captions),
+                watched=listing,
+            )
+        ),
 
 
-rule images:
-    """Every picture, with its hash, its split and whether it can be used."""
+# Every picture, with its hash, its split and whether it can be used.
+use rule picture_step as images with:
     input:
-        unpack(plan.inputs.needs_given_splits),
+        references=given_splits,
         records=plan.records,
     output:
         table="results/images.parquet",
     log:
         "results/logs/images.log",
-    conda:
-        ENV
-    threads: plan.for_pictures.threads
-    resources:
-        **plan.for_pictures.resources,
     params:
-        job=plan.inputs.images,
-    script:
-        STEP
+        **call(
+            "data.steps.images",
+            source=study.pictures,
+            train=settings.splits.train,
+            dev=settings.splits.dev,
+            watched=listing,
+        ),
 
 
+# Each picture's shard, and a digest of each shard.
 checkpoint shards:
-    """Each picture's shard, and a digest of each shard."""
     input:
-        unpack(plan.inputs.needs_manifest),
+        images=by("paper", IMAGES.get),
+        references=by("paper", captions_to_shard),
     output:
         table="results/shards/{paper}.parquet",
         index="results/shards/{paper}.json",
@@ -53,25 +75,12 @@ checkpoint shards:
     conda:
         ENV
     params:
-        job=plan.inputs.division,
-    script:
-        STEP
-
-
-rule merge:
-    """One table from its shards."""
-    input:
-        unpack(plan.inputs.needs_shards),
-    output:
-        table="results/{table}.parquet",
-    log:
-        "results/logs/{table}.log",
-    wildcard_constraints:
-        table=plan.inputs.merged,
-    localrule: True
-    conda:
-        ENV
-    params:
-        job=plan.inputs.merge,
+        **call(
+            "data.steps.shards",
+            groups=by("paper", GROUPS.get),
+            size=settings.shard_size,
+            most_train=settings.resolution_pictures,
+            seed=settings.seed,
+        ),
     script:
         STEP

@@ -1,141 +1,209 @@
 # EGRM: extraction, generation and ranking.
 
+import math
 
-rule sarcasm_images:
-    """The pictures that get sarcastic captions."""
+from wisecrack.data.store import file_digest
+from wisecrack.paths import RESOURCES
+from wisecrack.sarcasm.lexicon_files import default_folder
+
+sarcasm = settings.sarcasm
+WRITERS = list(dict.fromkeys(map(settings.model_name, sarcasm.writers)))
+# About half of what is drafted has a flaw.
+DRAFTS_OF_A_WRITER = math.ceil(2 * sarcasm.candidates / len(WRITERS))
+SARCASM_DATASET = study.sarcasm_dataset and f"results/datasets/{study.sarcasm_dataset}.parquet"
+
+
+def word_lists(wildcards):
+    return [
+        file_digest(path)
+        for path in [*sorted(RESOURCES.glob("sarcasm/*.txt")), RESOURCES / "stop_words/en.txt"]
+    ]
+
+
+def sarcasm_methods(kind):
+    return any_of(name for name, method in sarcasm.methods.items() if method.kind == kind)
+
+
+def scenes_for(keywords):
+    return "sarcasm/first_sentences" if keywords == "tags" else "sarcasm/consequences"
+
+
+def tags_for(keywords):
+    return None if keywords == "consequence" else "sarcasm/tags"
+
+
+def prompted_as(writer):
+    """A CBART is asked no prompt, so any style will do."""
+    return "eye" if writer in sarcasm.cbart else writer
+
+
+def sarcastic_candidates(method):
+    return f"sarcasm/candidates/{sarcasm.methods[method].keywords}"
+
+
+def weights_of(method):
+    return sarcasm.methods[method].weights
+
+
+# Download WordNet, SentiWordNet and a part-of-speech tagger.
+use rule local_step as lexicons with:
     input:
-        unpack(plan.sarcasm.needs_source),
+        records=plan.records,
+    output:
+        table="results/datasets/lexicons.parquet",
+    log:
+        "results/logs/datasets/lexicons.log",
+    params:
+        **call(
+            "sarcasm.lexicon_steps.lexicons",
+            folder=plan.english("sarcasm", sarcasm.lexicons or default_folder()),
+        ),
+
+
+# The pictures that get sarcastic captions.
+use rule step as sarcasm_images with:
+    input:
+        images=plan.english("sarcasm", [] if SARCASM_DATASET else "results/images.parquet"),
+        dataset=plan.english("sarcasm", SARCASM_DATASET or []),
     output:
         table="results/sarcasm/images.parquet",
     log:
         "results/logs/sarcasm/images.log",
-    conda:
-        ENV
     params:
-        job=plan.sarcasm.images,
-    script:
-        STEP
+        **call("sarcasm.steps.images"),
 
 
-rule tags:
-    """The objects in each picture."""
+# The objects in each picture.
+use rule model_step as tags with:
     input:
-        unpack(plan.sarcasm.needs_model("tagger")),
+        images=SARCASM.pictures,
+        tagger=plan.model(sarcasm.tagger),
     output:
         table=SARCASM.table("sarcasm/tags"),
     log:
         SARCASM.log("sarcasm/tags"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
     params:
-        job=plan.sarcasm.tags,
-    script:
-        STEP
+        **call("sarcasm.steps.tags"),
 
 
-rule first_sentences:
-    """A sentimental caption, and the same with its valence reversed."""
+# A sentimental caption, and the same with its valence reversed.
+use rule model_step as first_sentences with:
     input:
-        unpack(plan.sarcasm.needs_teacher),
-        lexicons=rules.lexicons.output.table,
+        images=SARCASM.pictures,
+        lexicons="results/datasets/lexicons.parquet",
+        teacher=plan.model("eye"),
     output:
         table=SARCASM.table("sarcasm/first_sentences"),
     log:
         SARCASM.log("sarcasm/first_sentences"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
     params:
-        job=plan.sarcasm.first_sentences,
-    script:
-        STEP
+        **call(
+            "sarcasm.steps.reverse",
+            prompt=plan.prompt("eye", "sentiment", scored=True),
+            sentiments=tracked(sarcasm.sentiments),
+            seed=settings.seed,
+            watched=word_lists,
+        ),
 
 
-rule consequences:
-    """What common sense says the scene leads to."""
+# What common sense says the scene leads to.
+use rule model_step as consequences with:
     input:
-        unpack(plan.sarcasm.needs_model("consequence")),
-        lexicons=rules.lexicons.output.table,
-        first_sentences=rules.first_sentences.output.table,
+        images=SARCASM.pictures,
+        lexicons="results/datasets/lexicons.parquet",
+        first_sentences=SARCASM.own("sarcasm/first_sentences"),
+        consequence=plan.model(sarcasm.consequence),
     output:
         table=SARCASM.table("sarcasm/consequences"),
     log:
         SARCASM.log("sarcasm/consequences"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
     params:
-        job=plan.sarcasm.consequences,
-    script:
-        STEP
+        **call(
+            "sarcasm.steps.consequences",
+            prompt=plan.prompt(sarcasm.consequence, "consequence", "sentiment"),
+            seed=settings.seed,
+            watched=word_lists,
+        ),
 
 
-rule drafts:
-    """One writer's second sentences around one kind of keywords, each with its flaw if it has one."""
+# One writer's second sentences around one kind of keywords, each with its flaw if it has one.
+use rule model_step as drafts with:
     input:
-        unpack(plan.sarcasm.needs_keywords),
-        lexicons=rules.lexicons.output.table,
+        images=SARCASM.pictures,
+        lexicons="results/datasets/lexicons.parquet",
+        scenes=SARCASM.own(by("keywords", scenes_for)),
+        tags=SARCASM.own(by("keywords", tags_for)),
+        writer="results/checkpoints/{writer}.parquet",
     output:
         table=SARCASM.table("sarcasm/drafts/{keywords}/{writer}"),
     log:
         SARCASM.log("sarcasm/drafts/{keywords}/{writer}"),
     wildcard_constraints:
         keywords="both|tags|consequence",
-        writer=plan.sarcasm.writers,
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
+        writer=any_of(WRITERS),
     params:
-        job=plan.sarcasm.drafts,
-    script:
-        STEP
+        **call(
+            "sarcasm.steps.drafts",
+            name=by("writer"),
+            kind=by("keywords"),
+            most_tags=sarcasm.most_tags,
+            named_only=sarcasm.named_tags_only,
+            wanted=DRAFTS_OF_A_WRITER,
+            prompt=plan.prompt(by("writer", prompted_as), "second_sentence", "first_sentence", "keywords"),
+            seed=settings.seed,
+            watched=word_lists,
+        ),
 
 
-rule sarcasm_candidates:
-    """The three factors of Equation 2, for the drafts without a flaw."""
+# The three factors of Equation 2, for the drafts without a flaw.
+use rule model_step as sarcasm_candidates with:
     input:
-        unpack(plan.sarcasm.needs_drafts),
-        first_sentences=rules.first_sentences.output.table,
+        images=SARCASM.pictures,
+        first_sentences=SARCASM.own("sarcasm/first_sentences"),
+        drafts=SARCASM.own([f"sarcasm/drafts/{{keywords}}/{writer}" for writer in WRITERS]),
+        relation=plan.model(sarcasm.relation),
+        contradiction=plan.model(sarcasm.contradiction),
+        grammar=plan.model(sarcasm.grammar),
     output:
         table=SARCASM.table("sarcasm/candidates/{keywords}"),
     log:
         SARCASM.log("sarcasm/candidates/{keywords}"),
     wildcard_constraints:
         keywords="both|tags|consequence",
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
     params:
-        job=plan.sarcasm.candidates,
-    script:
-        STEP
+        **call("sarcasm.steps.candidates", most=sarcasm.candidates),
 
 
-rule ranking:
-    """The candidate with the highest product of factors."""
+# The candidate with the highest product of factors.
+use rule local_step as ranking with:
     input:
-        unpack(plan.sarcasm.needs_candidates),
+        images=SARCASM.pictures,
+        candidates=SARCASM.own(by("method", sarcastic_candidates)),
     output:
         table=SARCASM.table("sarcasm/captions/{method}"),
     log:
         SARCASM.log("sarcasm/captions/{method}"),
     wildcard_constraints:
-        method=plan.sarcasm.methods("egrm"),
-    localrule: True
-    conda:
-        ENV
+        method=sarcasm_methods("egrm"),
     params:
-        job=plan.sarcasm.ranking,
-    script:
-        STEP
+        **call("sarcasm.steps.ranking", weights=by("method", weights_of)),
+
+
+# The captioner's best candidates that are fit to show.
+use rule model_step as sarcasm_screened with:
+    input:
+        images=SARCASM.pictures,
+        candidates=SARCASM.own(sarcastic_candidates(sarcasm.captioner)),
+        screen=SCREEN,
+    output:
+        table=SARCASM.table("sarcasm/screened"),
+    log:
+        SARCASM.log("sarcasm/screened"),
+    params:
+        **call(
+            "sarcasm.steps.screened",
+            method=sarcasm.captioner,
+            weights=weights_of(sarcasm.captioner),
+            screen_prompt=SCREEN_PROMPT,
+            seed=settings.seed,
+        ),

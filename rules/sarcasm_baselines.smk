@@ -1,90 +1,148 @@
-# What EGRM is compared with.
+# What EGRM is compared with, and the CBARTs that can write for it.
+
+from pathlib import Path
+
+from wisecrack.data.demo import DEMO_SARCASM
+from wisecrack.data.folders import file_stamp
+from wisecrack.data.sources import PictureSource
+
+PAIRED_PICTURES = PictureSource([sarcasm.pairs.images] if sarcasm.pairs.images else None, [])
+PAIRS_DATASET = None if sarcasm.pairs.captions else sarcasm.pairs.dataset
 
 
-rule sc_r3:
-    """The reversed caption, and a sentence from a corpus about its consequence."""
+def adapter_of_tuned(method):
+    return sarcasm.methods[method].adapter
+
+
+def model_of_tuned(method):
+    return settings.adapters[adapter_of_tuned(method)].model
+
+
+def prompt_of_tuned(method):
+    return training_prompt(settings.adapters[adapter_of_tuned(method)])
+
+
+def base_of(cbart):
+    return sarcasm.cbart[cbart].base
+
+
+def corpus_of(cbart):
+    return sarcasm.cbart[cbart].corpus
+
+
+def stamp_of_corpus(cbart):
+    return file_stamp(Path(corpus_of(cbart)).expanduser())
+
+
+# The reversed caption, and a sentence from a corpus about its consequence.
+use rule model_step as sc_r3 with:
     input:
-        unpack(plan.sarcasm.needs_model("contradiction")),
-        lexicons=rules.lexicons.output.table,
-        consequences=rules.consequences.output.table,
+        images=SARCASM.pictures,
+        lexicons="results/datasets/lexicons.parquet",
+        consequences=SARCASM.own("sarcasm/consequences"),
+        contradiction=plan.model(sarcasm.contradiction),
     output:
         table=SARCASM.table("sarcasm/captions/{method}"),
     log:
         SARCASM.log("sarcasm/captions/{method}"),
     wildcard_constraints:
-        method=plan.sarcasm.methods("r3"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
+        method=sarcasm_methods("r3"),
     params:
-        job=plan.sarcasm.sc_r3,
-    script:
-        STEP
+        **call("sarcasm.baseline_steps.sc_r3", corpus=tracked(sarcasm.corpus), watched=word_lists),
 
 
-rule sc_mts:
-    """The four stages of MTS, on today's models."""
+# The four stages of MTS, on today's models.
+use rule model_step as sc_mts with:
     input:
-        unpack(plan.sarcasm.needs_model("rewriter")),
-        unpack(plan.sarcasm.needs_sentiment_classifier),
-        lexicons=rules.lexicons.output.table,
-        first_sentences=rules.first_sentences.output.table,
+        images=SARCASM.pictures,
+        lexicons="results/datasets/lexicons.parquet",
+        first_sentences=SARCASM.own("sarcasm/first_sentences"),
+        sentiment=plan.model(sarcasm.sentiment_classifier),
+        writer=plan.model(sarcasm.rewriter),
     output:
         table=SARCASM.table("sarcasm/captions/{method}"),
     log:
         SARCASM.log("sarcasm/captions/{method}"),
     wildcard_constraints:
-        method=plan.sarcasm.methods("mts"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
+        method=sarcasm_methods("mts"),
     params:
-        job=plan.sarcasm.sc_mts,
-    script:
-        STEP
+        **call(
+            "sarcasm.baseline_steps.sc_mts",
+            corpus=tracked(sarcasm.corpus),
+            praise=plan.prompt(sarcasm.rewriter, "mts_praise", "keywords"),
+            synthesis=plan.prompt(sarcasm.rewriter, "mts_synthesis", "praise", "situation"),
+            seed=settings.seed,
+            watched=word_lists,
+        ),
 
 
-rule sarcasm_pairs:
-    """Pictures with sarcastic captions to learn from, less any that the table is scored on."""
+# Pictures with sarcastic captions to learn from, less any that the table is scored on.
+use rule picture_step as sarcasm_pairs with:
     input:
-        unpack(plan.sarcasm.needs_pairs),
-        held_out=rules.sarcasm_images.output.table,
+        dataset=f"results/datasets/{PAIRS_DATASET}.parquet" if PAIRS_DATASET else [],
+        held_out="results/sarcasm/images.parquet",
     output:
         table="results/sarcasm/pairs/captions.parquet",
         images="results/sarcasm/pairs/images.parquet",
     log:
         "results/logs/sarcasm/pairs.log",
-    conda:
-        ENV
-    threads: plan.for_pictures.threads
-    resources:
-        **plan.for_pictures.resources,
     params:
-        job=plan.sarcasm.pairs,
-    script:
-        STEP
+        **call(
+            "sarcasm.baseline_steps.pairs",
+            source=PAIRED_PICTURES,
+            table=tracked(None if PAIRS_DATASET else sarcasm.pairs.captions or DEMO_SARCASM),
+            watched=None if PAIRS_DATASET else later(PAIRED_PICTURES.digest),
+        ),
 
 
-rule tuned_sarcasm:
-    """A caption from the captioner that learned from those."""
+# A caption from the captioner that learned from those.
+use rule model_step as tuned_sarcasm with:
     input:
-        unpack(plan.sarcasm.needs_adapter),
+        images=SARCASM.pictures,
+        writer=plan.model(by("method", model_of_tuned)),
+        adapter=plan.adapter(by("method", adapter_of_tuned)),
     output:
         table=SARCASM.table("sarcasm/captions/{method}"),
     log:
         SARCASM.log("sarcasm/captions/{method}"),
     wildcard_constraints:
-        method=plan.sarcasm.methods("tuned"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
+        method=sarcasm_methods("tuned"),
     params:
-        job=plan.sarcasm.tuned,
-    script:
-        STEP
+        **call("sarcasm.baseline_steps.tuned", prompt=by("method", prompt_of_tuned), seed=settings.seed),
+
+
+# Download the text that a CBART is trained on, or find its file.
+use rule local_step as corpus with:
+    input:
+        records=plan.records,
+    output:
+        table="results/datasets/corpora/{cbart}.parquet",
+    log:
+        "results/logs/datasets/corpora/{cbart}.log",
+    wildcard_constraints:
+        cbart=any_of(sarcasm.cbart),
+    params:
+        **call(
+            "sarcasm.cbart.steps.corpus", source=by("cbart", corpus_of), watched=by("cbart", stamp_of_corpus)
+        ),
+
+
+# Train a CBART, which then serves like any other model.
+use rule training_step as cbart with:
+    input:
+        base=plan.model(by("cbart", base_of)),
+        corpus="results/datasets/corpora/{cbart}.parquet",
+    output:
+        table="results/checkpoints/{cbart}.parquet",
+        loss="results/sarcasm/cbart/{cbart}.parquet",
+    log:
+        "results/logs/checkpoints/{cbart}.log",
+    wildcard_constraints:
+        cbart=any_of(sarcasm.cbart),
+    params:
+        **call(
+            "sarcasm.cbart.steps.cbart",
+            name=by("cbart"),
+            recipe=by("cbart", sarcasm.cbart.get),
+            seed=settings.seed,
+        ),

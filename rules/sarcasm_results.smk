@@ -1,91 +1,87 @@
 # The table and pages of sarcastic captions.
 
+SARCASTIC_CAPTIONS = expand("results/sarcasm/captions/{method}.parquet", method=sarcasm.table1)
 
-rule sarcasm_table:
-    """EGRM's Table 1, with people's ratings once there are some."""
+
+def shown_sarcasm(name):
+    method = sarcasm.methods[name]
+    return {
+        "name": name,
+        "title": method.title or name,
+        "scene": None if method.kind == "tuned" else "sarcasm/consequences",
+        "candidates": sarcastic_candidates(name) if method.kind == "egrm" else None,
+        "item_steps": ["keywords"],
+    }
+
+
+def sarcastic_tables(wildcards):
+    tables = (shown_sarcasm(name)[part] for name in sarcasm.table1 for part in ("scene", "candidates"))
+    return [f"results/{table}.parquet" for table in dict.fromkeys(tables) if table]
+
+
+# EGRM's Table 1, with people's ratings once there are some.
+use rule model_step as sarcasm_table with:
     input:
-        unpack(plan.sarcasm.needs_captions),
-        images=rules.sarcasm_images.output.table,
-        ngrams=rules.coco_ngrams.output.table,
+        images="results/sarcasm/images.parquet",
+        captions=SARCASTIC_CAPTIONS,
+        ngrams="results/coco/ngrams.parquet",
+        relation=plan.model(sarcasm.relation),
     output:
         table="results/sarcasm/table1.parquet",
         csv=report("results/sarcasm/table1.csv", caption="../resources/report/table.rst", category="Tables"),
     log:
         "results/logs/sarcasm/table1.log",
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
     params:
-        job=plan.sarcasm.table,
-    script:
-        STEP
+        **call(
+            "sarcasm.table.table",
+            labels=[(name, sarcasm.methods[name].paper_label) for name in sarcasm.table1],
+            tokenizer=TOKENIZER,
+            votes=settings.voting.folder,
+            rated=settings.voting.pictures,
+            seed=settings.seed,
+            watched=later(stamp_of_votes, settings.voting.folder),
+        ),
 
 
-rule sarcasm_gallery:
-    """Every method's captions, and the keywords behind each."""
+# Every method's captions, and the keywords behind each.
+use rule picture_step as sarcasm_gallery with:
     input:
-        unpack(plan.sarcasm.needs_captions),
-        unpack(plan.sarcasm.needs_rivals),
-        images=rules.sarcasm_images.output.table,
-        consequences="results/sarcasm/consequences.parquet",
-        scores=rules.sarcasm_table.output.table,
+        images="results/sarcasm/images.parquet",
+        captions=SARCASTIC_CAPTIONS,
+        tables=sarcastic_tables,
+        scores="results/sarcasm/table1.parquet",
     output:
         page=report(
             "results/sarcasm/gallery.html", caption="../resources/report/gallery.rst", category="Gallery"
         ),
     log:
         "results/logs/sarcasm/gallery.log",
-    conda:
-        ENV
-    threads: plan.for_pictures.threads
-    resources:
-        **plan.for_pictures.resources,
     params:
-        job=plan.sarcasm.gallery,
-    script:
-        STEP
+        **call(
+            "report.steps.gallery",
+            methods=[shown_sarcasm(name) for name in sarcasm.table1],
+            sarcastic=True,
+            watched=page_parts,
+        ),
 
 
-rule sarcasm_screened:
-    """The captioner's best candidates that are fit to show."""
+# The screened captions with their keywords, ready to hand on.
+use rule picture_step as sarcasm_captioned with:
     input:
-        unpack(plan.sarcasm.needs_candidates),
-        unpack(plan.sarcasm.needs_screen),
-    output:
-        table=SARCASM.table("sarcasm/screened"),
-    log:
-        SARCASM.log("sarcasm/screened"),
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
-    params:
-        job=plan.sarcasm.screened,
-    script:
-        STEP
-
-
-rule sarcasm_captioned:
-    """Those captions with their keywords, ready to hand on."""
-    input:
-        images=rules.sarcasm_images.output.table,
-        consequences="results/sarcasm/consequences.parquet",
+        images="results/sarcasm/images.parquet",
         screened="results/sarcasm/screened.parquet",
+        tables="results/sarcasm/consequences.parquet",
     output:
         table="results/sarcasm/captioned/captions.parquet",
         csv="results/sarcasm/captioned/captions.csv",
         page="results/sarcasm/captioned/gallery.html",
     log:
         "results/logs/sarcasm/captioned.log",
-    conda:
-        ENV
-    threads: plan.for_pictures.threads
-    resources:
-        **plan.for_pictures.resources,
     params:
-        job=plan.sarcasm.captioned,
-    script:
-        STEP
+        **call(
+            "report.steps.captioned",
+            method=shown_sarcasm(sarcasm.captioner),
+            places=1,
+            sarcastic=True,
+            watched=page_parts,
+        ),

@@ -1,11 +1,26 @@
 # The searches of IRCoT's Figures 8 to 11. Each point is a method, which the other rules make.
 
 
-rule sweep_scores:
-    """Each point's scores on the dev pictures that every point captioned."""
+def captions_of_points():
+    if study.variants.faults:
+        raise WisecrackError(study.variants.faults[0])
+    if not study.searches:
+        raise WisecrackError("config: every search in sweeps.run needs a captions table, and there is none")
+    methods = dict.fromkeys(name for point in study.points for name in point.methods.values())
+    return [f"results/captions/{method}.parquet" for method in methods]
+
+
+def varied_in(search):
+    return list(settings.sweeps.searches[search].grid)
+
+
+# Each point's scores on the dev pictures that every point captioned.
+use rule model_step as sweep_scores with:
     input:
-        unpack(plan.sweeps.needs_points),
-        ngrams=rules.coco_ngrams.output.table,
+        images=HUMOR.pictures,
+        captions=later(captions_of_points),
+        ngrams="results/coco/ngrams.parquet",
+        grounding=plan.model(settings.metrics.grounding),
     output:
         table="results/sweeps.parquet",
         csv="results/sweeps.csv",
@@ -13,21 +28,24 @@ rule sweep_scores:
         by_seed_csv="results/sweeps_by_seed.csv",
     log:
         "results/logs/sweeps.log",
-    conda:
-        ENV
-    threads: plan.for_inference.threads
-    resources:
-        **plan.for_inference.resources,
     params:
-        job=plan.sweeps.sweeps,
-    script:
-        STEP
+        **call(
+            "evaluation.steps.sweeps",
+            points=[
+                {"search": point.search, "values": point.values, "methods": point.methods}
+                for point in study.points
+            ],
+            metric=settings.sweeps.metric,
+            tokenizer=TOKENIZER,
+            seed=settings.seed,
+            watched=HUMOR.learned,
+        ),
 
 
+# The best point of each search, which Table 2 waits for if it is to use them.
 checkpoint winners:
-    """The best point of each search, which Table 2 waits for if it is to use them."""
     input:
-        sweeps=rules.sweep_scores.output.table,
+        sweeps="results/sweeps.parquet",
     output:
         index="results/winners.json",
     log:
@@ -36,31 +54,26 @@ checkpoint winners:
     conda:
         ENV
     params:
-        job=plan.sweeps.winners,
+        **call("evaluation.steps.winners", searches=study.searches),
     script:
         STEP
 
 
-rule figure:
-    """One search, with intervals."""
+# One search, with intervals.
+use rule local_step as figure with:
     input:
-        sweeps=rules.sweep_scores.output.table,
+        sweeps="results/sweeps.parquet",
     output:
         plot=report("results/figures/{search}.png", category="Searches"),
     log:
         "results/logs/figures/{search}.log",
     wildcard_constraints:
-        search=plan.sweeps.any_search,
-    localrule: True
-    conda:
-        ENV
+        search=any_of(study.searches),
     params:
-        job=plan.sweeps.figure,
-    script:
-        STEP
+        **call("report.steps.figure", search=by("search"), varied=by("search", varied_in)),
 
 
+# The table of the searches, and all their figures.
 rule sweeps:
-    """The table of the searches, and all their figures."""
     input:
-        expand(rules.figure.output.plot, search=plan.sweeps.searches),
+        expand("results/figures/{search}.png", search=study.searches),

@@ -76,7 +76,7 @@ class Study:
 
     def _tables(self):
         results = self.folder / "results"
-        tables = results.rglob("*.parquet")
+        tables = (path for path in results.rglob("*.parquet") if results / "traces" not in path.parents)
         return {str(path.relative_to(results).with_suffix("")): path.stat().st_mtime_ns for path in tables}
 
 

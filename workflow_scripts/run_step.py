@@ -1,17 +1,10 @@
-"""The script of every rule: hands the job to the step that its `job` parameter names."""
+"""The script of every rule: calls the function that the rule's params name."""
 
 from typing import TYPE_CHECKING, Any
 
-from wisecrack.steps.runner import run_job
+from wisecrack.workflow.runner import run_job
 
 if TYPE_CHECKING:
     snakemake: Any = ...
 
-run_job(
-    snakemake.params.job,
-    dict(snakemake.input.items()),
-    dict(snakemake.output.items()),
-    snakemake.log[0],
-    snakemake.threads,
-    snakemake.resources.get("gpu", 0),
-)
+run_job(snakemake)

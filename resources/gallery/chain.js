@@ -17,32 +17,29 @@ function step(title, note, ...content) {
   return element("section", {}, element("h3", {}, title, " ", note && element("small", {}, note)), ...content);
 }
 
-function sceneSteps(scene) {
-  const paragraph = (text) => element("p", { dir: "auto" }, text);
+function sceneSteps({ scene, corrected }) {
   return [
-    scene.description && step(wording.description, null, paragraph(scene.description)),
-    scene.incongruity && step(wording.incongruity, null, paragraph(scene.incongruity)),
-    scene.corrected && element("p", { className: "muted" }, "This reading was corrected by the user."),
-    scene.failure && step("Reading the picture", null, failureNote(scene.failure)),
+    ...scene.map(({ name, text }) => step(titleOf(name), null, element("p", { dir: "auto" }, text))),
+    corrected && element("p", { className: "muted" }, "This reading was corrected by the user."),
   ];
 }
 
-function resolutionsStep({ resolutions, chosen }, method) {
-  const items = resolutions.map((text, index) =>
+function listStep({ name, texts, chosen }, method) {
+  const items = texts.map((text) =>
     element(
       "li",
       { dir: "auto" },
       markPenalised(text),
-      index === chosen && [" ", element("b", { className: "tag" }, "behind the caption")],
+      text === chosen && [" ", element("b", { className: "tag" }, "behind the caption")],
     ),
   );
   const note = method.biased ? "marked words were penalised" : "marked words went unpenalised in this method";
   const anyMarked = items.some((item) => item.querySelector("mark"));
-  return step(wording.resolutions, anyMarked && note, element("ol", {}, items));
+  return step(titleOf(name).replace(/s?$/, "s"), anyMarked && note, element("ol", {}, items));
 }
 
-function runnersUpStep(picture, { runnersUp }) {
-  const items = runnersUp.map(([text, resolution]) =>
+function runnersUpStep(picture, { runnersUp, lists }) {
+  const items = runnersUp.map(([text, item]) =>
     element(
       "li",
       {},
@@ -50,7 +47,7 @@ function runnersUpStep(picture, { runnersUp }) {
         "span",
         {},
         captionText({ text }),
-        resolution !== null && [" ", element("small", {}, `from ${wording.resolution.toLowerCase()} ${resolution + 1}`)],
+        item !== null && [" ", element("small", {}, `from ${titleOf(lists.at(-1).name).toLowerCase()} ${item + 1}`)],
       ),
       picture.preview && saveButton(picture, text),
     ),
@@ -75,16 +72,16 @@ async function showChain(listed, place, methodIndex) {
   fill("chain-picture", previewImage(picture), failureNote(picture.failure));
   fill("chain-caption", (caption?.text || !picture.failure) && captionText(caption));
   fill("chain-model", method.model);
-  const direct = caption?.text && !chain.resolutions.length;
-  fill("scene", picture.scene && sceneSteps(picture.scene));
+  const direct = caption?.text && !chain.scene.length && !chain.lists.length;
+  fill("scene", sceneSteps(chain));
   fill(
     "steps",
-    chain.resolutions.length && resolutionsStep(chain, method),
+    chain.lists.map((list) => listStep(list, method)),
     chain.runnersUp.length && runnersUpStep(picture, chain),
     failures.length && step("Failures along the way", null, failures.map(failureNote)),
-    direct && element("p", { className: "muted" }, `This caption was written without ${wording.resolutions.toLowerCase()}.`),
+    direct && element("p", { className: "muted" }, "No earlier step led to this caption."),
   );
-  offerCorrection(picture);
+  offerCorrection(picture, chain);
 
   byId("save").hidden = !picture.preview || !caption?.text;
   byId("save").onclick = () => saveWithCaption(picture, caption.text);

@@ -1,7 +1,7 @@
-// Editing descriptions, and downloading them as a corrections table.
+// Editing what a model saw, and downloading them as a corrections table.
 
+// For each picture's name, the text of each edited step.
 const edits = new Map();
-const correctionFields = [byId("new-description"), byId("new-incongruity")];
 
 // A spreadsheet would run a cell that starts like a formula; the apostrophe keeps it text.
 // The rule is that of data/tables.py, which takes the apostrophe off again.
@@ -9,18 +9,24 @@ function csvCell(text) {
   return `"${text.replace(/^(?='*\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
 }
 
-function offerCorrection(picture) {
-  const texts = edits.get(picture.name) ?? [picture.scene?.description, picture.scene?.incongruity];
-  const typed = () => correctionFields.map((field) => field.value);
-  correctionFields.forEach((field, index) => {
-    field.value = texts[index] ?? "";
-    field.oninput = () => edits.set(picture.name, typed());
+function offerCorrection(picture, { scene, sceneSteps }) {
+  const written = new Map(scene.map(({ name, text }) => [name, text]));
+  const fields = sceneSteps.map((name) => {
+    const value = edits.get(picture.name)?.get(name) ?? written.get(name) ?? "";
+    return element("textarea", { name, value, rows: 3, dir: "auto", oninput: keep });
   });
-  byId("correction").hidden = !wording.correctable || !picture.scene || !picture.preview;
+  function keep() {
+    const typed = fields.map(({ name, value }) => [name, value]);
+    edits.set(picture.name, new Map([...(edits.get(picture.name) ?? []), ...typed]));
+  }
+  fill("correction-fields", fields.map((field) => element("label", {}, titleOf(field.name), " ", field)));
+  byId("correction").hidden = !correctable || !fields.length || !picture.preview;
   byId("download-corrections").onclick = () => {
-    const rows = [...new Map(edits).set(picture.name, typed())].map((row) => row.flat().map(csvCell).join());
+    keep();
+    const steps = [...new Set([...edits.values()].flatMap((texts) => [...texts.keys()]))];
+    const rows = [...edits].map(([name, texts]) => [name, ...steps.map((step) => texts.get(step) ?? "")]);
+    const lines = [["image", ...steps].join(), ...rows.map((row) => row.map(csvCell).join()), ""];
     // Excel takes a file without the byte-order mark for a legacy encoding.
-    const table = ["\ufeffimage,description,incongruity", ...rows, ""].join("\r\n");
-    download(new Blob([table], { type: "text/csv" }), "corrections.csv");
+    download(new Blob(["\ufeff", lines.join("\r\n")], { type: "text/csv" }), "corrections.csv");
   };
 }

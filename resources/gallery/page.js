@@ -2,7 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 
-const { methods, penalties, pictures, wording } = JSON.parse(byId("data").textContent);
+const { methods, penalties, pictures, correctable } = JSON.parse(byId("data").textContent);
 const everyMethod = [...methods.keys()];
 
 // Resolves to a Map from each picture to its chains, one for each method. The cards do not wait for it.
@@ -28,6 +28,10 @@ function fill(id, ...children) {
   byId(id).replaceChildren(...children.flat().filter(Boolean));
 }
 
+function titleOf(step) {
+  return step[0].toUpperCase() + step.slice(1).replaceAll("_", " ");
+}
+
 function failureNote(reason) {
   return reason && element("span", { className: "failure" }, element("b", {}, "Failed: "), reason);
 }
@@ -39,7 +43,7 @@ function captionText(caption) {
 }
 
 function previewImage(picture) {
-  const alt = picture.scene?.description ?? picture.name;
+  const alt = picture.alt ?? picture.name;
   return picture.preview && element("img", { loading: "lazy", decoding: "async", alt, src: picture.preview });
 }
 

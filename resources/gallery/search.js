@@ -17,13 +17,11 @@ function cardTexts(picture, shownMethods) {
   return [picture.name.normalize(), picture.failure, ...captions].filter(Boolean);
 }
 
-// Each text of the chain, with the first method under which the dialog shows it.
-function* chainTexts(picture, chains, shownMethods) {
-  yield [wording.description, picture.scene?.description, shownMethods[0]];
-  yield [wording.incongruity, picture.scene?.incongruity, shownMethods[0]];
-  yield ["Failure", picture.scene?.failure, shownMethods[0]];
+// Each text of the chains, with its step and its method.
+function* chainTexts(chains, shownMethods) {
   for (const method of shownMethods) {
-    for (const text of chains[method].resolutions) yield [wording.resolution, text, method];
+    for (const { name, text } of chains[method].scene) yield [titleOf(name), text, method];
+    for (const { name, texts } of chains[method].lists) for (const text of texts) yield [titleOf(name), text, method];
     for (const [text] of chains[method].runnersUp) yield ["Runner-up", text, method];
     for (const text of chains[method].failures) yield ["Failure", text, method];
   }
@@ -42,7 +40,7 @@ function search(picture, chains, shownMethods, patterns) {
   const onCard = cardTexts(picture, shownMethods);
   const hits = patterns
     .filter((pattern) => !onCard.some((text) => pattern.test(text)))
-    .map((pattern) => findInChain(pattern, chainTexts(picture, chains, shownMethods)));
+    .map((pattern) => findInChain(pattern, chainTexts(chains, shownMethods)));
   return hits.includes(null) ? null : { picture, hit: hits[0] };
 }
 

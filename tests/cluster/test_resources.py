@@ -11,8 +11,8 @@ from wisecrack.cli.arguments import for_snakemake
 from wisecrack.errors import WisecrackError
 from wisecrack.models.gpus import visible_gpus
 from wisecrack.models.hosted.server import Server
+from wisecrack.workflow.machines import Cluster, Machine, cluster_in
 from wisecrack.workflow.resources import Load, Needs, needs
-from wisecrack.workflow.site import Cluster, Machine, cluster_in
 
 CLUSTER = Cluster(gpus_per_node=8, mb_per_gpu=80_000, model_threads=8, most_minutes=1440)
 NO_GPUS = Cluster(gpus_per_node=0, mb_per_gpu=0, model_threads=16, most_minutes=1440)

@@ -4,14 +4,14 @@ from pydantic import ValidationError
 
 from drawing import draw_blocks
 from loopback_sources import rated_contest, serve_sources, zipped
+from wisecrack.data.job import Job
 from wisecrack.data.sources import PictureSource, Tracked
 from wisecrack.data.store import file_digest
 from wisecrack.datasets.settings import Sources
 from wisecrack.errors import WisecrackError
+from wisecrack.ranking import steps
 from wisecrack.ranking.crowd.ratings import COLUMNS
 from wisecrack.ranking.crowd.settings import RankerSettings
-from wisecrack.steps import ratings as step
-from wisecrack.steps.job import Job
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def run(tmp_path):
         table, out = tmp_path / "table.csv", tmp_path / "ratings.parquet"
         table.write_text(text or "", encoding="utf-8")
         job = Job("ratings", {}, "", tmp_path / "cache", {}, {"table": str(out)})
-        step.run(
+        steps.ratings(
             job, text and Tracked.of(table), PictureSource([tmp_path / "pictures"], []), Sources(**sources)
         )
         return pl.read_parquet(out)

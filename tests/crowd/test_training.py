@@ -5,15 +5,15 @@ import polars as pl
 import pytest
 from PIL import Image
 
+from wisecrack.data.job import Job
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import find_checkpoint
+from wisecrack.ranking import steps
 from wisecrack.ranking.crowd.contests import BEST, OTHERS, RatedContest
 from wisecrack.ranking.crowd.encoder import Encoder
 from wisecrack.ranking.crowd.ranker import Ranker
 from wisecrack.ranking.crowd.ratings import ranked
 from wisecrack.ranking.crowd.training import train
-from wisecrack.steps import ranker as step
-from wisecrack.steps.job import Job
 
 
 @pytest.fixture(scope="module")
@@ -108,10 +108,10 @@ def test_the_step_leaves_out_resized_copies_of_test_pictures(ratings, mpnet, pic
     pl.DataFrame([asdict(mpnet)]).write_parquet(tmp_path / "mpnet.parquet")
     ratings.write_parquet(tmp_path / "ratings")
     inputs = {name: str(tmp_path / name) for name in ("images", "ratings")}
-    inputs["checkpoint"] = str(tmp_path / "mpnet.parquet")
+    inputs["ranker"] = str(tmp_path / "mpnet.parquet")
     outputs = {name: str(tmp_path / name) for name in ("table", "csv", "weights")}
 
-    step.run(Job("ranker", {}, "", cache, inputs, outputs))
+    steps.ranker(Job("ranker", {}, "", cache, inputs, outputs))
 
     assert pl.read_csv(outputs["csv"]).filter(scorer="ranker")["contests"].item() == 3
     assert Ranker(tmp_path / "weights", mpnet, cache).score("my walrus is late") > 0

@@ -9,6 +9,7 @@ from wisecrack.data.picture_tables import read_corrections, read_references
 from wisecrack.data.tables import write_csv
 from wisecrack.errors import WisecrackError
 
+STEPS = ["description", "incongruity"]
 DECOMPOSED = unicodedata.normalize("NFD", "café.jpg")
 
 
@@ -131,19 +132,32 @@ def test_the_contest_captions(shared):
 
 def test_corrections_of_one_picture_are_merged(saved, pictures):
     text = "image,description,incongruity\nb.jpg,A dog\na.jpg,,Odd\n./a.jpg,A cat,Odd\ntwin.jpg,,\n"
-    table, warnings = read_corrections(saved(text), pictures)
-    assert table.columns == ["image_id", "description", "incongruity"]
-    assert (table.rows(), warnings) == ([("a.jpg", "A cat", "Odd"), ("b.jpg", "A dog", None)], [])
+    table, warnings = read_corrections(saved(text), pictures, STEPS)
+    assert (table.columns, warnings) == (["image_id", "step", "text"], [])
+    assert sorted(table.rows()) == [
+        ("a.jpg", "description", "A cat"),
+        ("a.jpg", "incongruity", "Odd"),
+        ("b.jpg", "description", "A dog"),
+    ]
+
+
+def test_a_step_with_a_count_takes_several_corrections_in_their_order(saved, pictures):
+    table, _ = read_corrections(
+        saved("image,Idea\na.jpg,rent\nb.jpg,tax\na.jpg,diet\n"), pictures, STEPS, ["idea"]
+    )
+    assert table.filter(image_id="a.jpg")["text"].to_list() == ["rent", "diet"]
 
 
 def test_corrections_copied_from_our_own_csv(tmp_path, pictures):
     write_csv(pl.DataFrame({"image": ["=1+1.png"], "incongruity": ["-40 in July"]}), tmp_path / "table.csv")
-    assert read_corrections(tmp_path / "table.csv", pictures)[0].rows() == [("=1+1.png", None, "-40 in July")]
+    assert read_corrections(tmp_path / "table.csv", pictures, STEPS)[0].rows() == [
+        ("=1+1.png", "incongruity", "-40 in July")
+    ]
 
 
 @pytest.mark.parametrize(("rows", "n_warnings"), [("", 0), ("z.jpg,A dog\n", 1)])
 def test_corrections_may_correct_nothing(saved, pictures, rows, n_warnings):
-    table, warnings = read_corrections(saved(f"image,description\n{rows}"), pictures)
+    table, warnings = read_corrections(saved(f"image,description\n{rows}"), pictures, STEPS)
     assert (table.height, table.dtypes, len(warnings)) == (0, [pl.String] * 3, n_warnings)
 
 
@@ -159,4 +173,4 @@ def test_corrections_may_correct_nothing(saved, pictures, rows, n_warnings):
 )
 def test_bad_corrections(saved, pictures, text, message):
     with pytest.raises(WisecrackError, match=message):
-        read_corrections(saved(text), pictures)
+        read_corrections(saved(text), pictures, STEPS)

@@ -9,12 +9,14 @@ import pytest
 
 from loopback_sources import QUOTA_PAGE, serve, zipped
 from wisecrack.data.artifacts import read_artifact
+from wisecrack.data.job import Job
 from wisecrack.data.store import digest
 from wisecrack.datasets import archives, drive
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint, stamp
-from wisecrack.steps import checkpoint, corpus
-from wisecrack.steps.job import Job
+from wisecrack.models.settings import ModelSettings
+from wisecrack.models.steps import checkpoint
+from wisecrack.sarcasm.cbart.steps import corpus
 
 WEIGHTS = zipped({"archive/data.pkl": "weights"})  # as torch saves them
 MODEL = {"config.json": b"{}", "vocab.json": b"{}", "pytorch_model.bin": WEIGHTS}
@@ -49,7 +51,7 @@ def job(tmp_path):
 @pytest.fixture
 def find(job):
     def find(source):
-        checkpoint.run(job, str(source), None, "auto", None, None, None)
+        checkpoint(job, ModelSettings(source=str(source)), None)
         return Checkpoint(*read_artifact(job.outputs["table"]).select("name", "revision", "path").row(0))
 
     return find
@@ -175,8 +177,8 @@ def test_a_drive_link_leads_to_its_file(monkeypatch):
 def test_a_corpus_is_a_file_or_an_address(server, job, save):
     server.files["/train.txt"] = text = b"one sentence a line\n"
     for source in (f"{server.address}/train.txt", str(save("mine.txt", text))):
-        corpus.run(job, source)
+        corpus(job, source)
         [(path, sha256)] = read_artifact(job.outputs["table"]).rows()
         assert (Path(path).read_bytes(), sha256) == (text, hashlib.sha256(text).hexdigest())
     with pytest.raises(WisecrackError, match="neither a file nor an address"):
-        corpus.run(job, str(job.cache))
+        corpus(job, str(job.cache))

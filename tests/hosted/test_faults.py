@@ -4,15 +4,14 @@ import socket
 import time
 import traceback
 from collections import Counter
+from itertools import groupby
 
-import polars as pl
 import pytest
 
 from drawing import draw_blocks
 from loopback_server import PASSING, random_faults
 from wisecrack.data.store import Store, file_digest
 from wisecrack.errors import WisecrackError
-from wisecrack.humor import ircot
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.hosted.answer_store import AnswerStore
 from wisecrack.models.hosted.ledger import spending
@@ -20,7 +19,8 @@ from wisecrack.models.interface import Reply, Request, Sampling
 from wisecrack.paths import RESOURCES
 from wisecrack.prompting.asking import Asker
 from wisecrack.prompting.prompts import load_prompt
-from wisecrack.prompting.rows import gathered
+from wisecrack.prompting.runner import run_step
+from wisecrack.prompting.selection import select
 
 KEY = "sk-test-0123456789abcdef"
 
@@ -237,7 +237,6 @@ def test_the_chain_loses_only_lasting_refusals_when_three_replies_in_ten_go_wron
 ):
     paths = [draw_blocks(tmp_path / f"{seed}.png", seed) for seed in range(count)]
     rows = [{"image_id": path.name, "sha256": file_digest(path), "path": str(path)} for path in paths]
-    pictures = pl.DataFrame(rows)
     mishaps = random_faults(0.3)
     loopback.faults = lambda call: "refusal" if call.picture == loopback.calls[0].picture else mishaps(call)
     teacher = Asker(CachedModel("gpt", lambda: connect(concurrency=16, timeout=1.5), cache), seed=0)
@@ -245,19 +244,20 @@ def test_the_chain_loses_only_lasting_refusals_when_three_replies_in_ten_go_wron
     def prompt(name):
         return load_prompt([RESOURCES / "prompts/en"], "joint", name)
 
-    def joined(*tables):
-        return pl.concat([pictures, *tables], how="align")
+    def with_lists(rows, name, *columns):
+        by_picture = [list(own) for _, own in groupby(rows, lambda row: row["image_id"])]
+        return [
+            own[0] | {name: [{key: row.get(key) for key in columns} for row in own]} for own in by_picture
+        ]
 
-    blank = pictures.with_columns(status=pl.lit("ok"), description=None, incongruity=None)
-    described = ircot.describe(blank, teacher, prompt("description"), prompt("incongruity"))
-    facts = described.drop("status", "reason")
-    resolved = ircot.resolve(joined(described), teacher, prompt("resolutions"), 20)
-    resolved = gathered(resolved, resolutions="resolution")
-    candidates = ircot.write_candidates(joined(facts, resolved), teacher, prompt("candidates"))
-    candidates = gathered(candidates, captions="caption", resolutions="resolution")
-    captions = ircot.select(joined(candidates), teacher, prompt("selection"))
+    rows = [row | {"status": "ok"} for row in rows]
+    for name in ("description", "incongruity"):
+        rows = run_step(rows, teacher, name, prompt(name), "prose")
+    rows = run_step(rows, teacher, "resolution", prompt("resolutions"), "list", 20)
+    rows = run_step(with_lists(rows, "items", "resolution"), teacher, "caption", prompt("candidates"), "list")
+    captions = select(with_lists(rows, "candidates", "caption"), teacher, prompt("selection"))
 
-    lost = captions.filter(pl.col("status") != "ok")
-    assert lost["reason"].to_list() == ["description: the model's reply is a refusal"]
+    lost = [row["reason"] for row in captions if row["status"] != "ok"]
+    assert lost == ["description: the model's reply is a refusal"]
     assert len(captions) == count
     assert max(Counter(call.digest for call in loopback.calls if call.usage).values()) == 1

@@ -1,9 +1,10 @@
 import pytest
 
 from wisecrack.errors import WisecrackError
-from wisecrack.humor.penalty import logit_bias, penalty_tokens, spell_out, word_weights
+from wisecrack.humor.penalty import penalty_tokens, spell_out, word_weights
 from wisecrack.humor.vocabulary import Vocabulary
 from wisecrack.paths import RESOURCES
+from wisecrack.prompting.asking import logit_bias
 
 STOP_WORDS = RESOURCES / "stop_words/en.txt"
 COCO = [["A cat on a boat.", "A cat."], ["A cat in the rain."], ["A boat."], ["A cat, a tree."]]

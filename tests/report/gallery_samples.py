@@ -28,7 +28,7 @@ def draw(folder, name, colour="teal", size=(120, 90), **options):
 
 def captions_only(captions, name="simple", label="Simple prompt"):
     rows = [{"image_id": key, "caption": text, "resolution": None} | OK for key, text in captions.items()]
-    return MethodResults(name, label, "tiny", frame(rows), None, None, biased=False)
+    return MethodResults(name, label, "tiny", frame(rows))
 
 
 def one_method(folder, captions, size=(120, 90)):
@@ -36,7 +36,6 @@ def one_method(folder, captions, size=(120, 90)):
     picture = draw(folder, "only.png", size=size)
     return {
         "images": frame([image_row(picture, name) for name in captions]),
-        "descriptions": None,
         "methods": [captions_only(captions)],
         "table": None,
         "penalty_words": {},
@@ -59,13 +58,23 @@ def comparison(folder, extra=""):
         ]
         + [{"image_id": fish} | failed]
     )
+    scene = frame(
+        [
+            {"image_id": cow, "description": f"A cow on the moon{extra}", "corrected": False}
+            | {"incongruity": f"No grass grows there{extra}"}
+            | OK,
+            {"image_id": fish, "description": "A fish", "incongruity": "It is dry", "corrected": True} | OK,
+        ]
+    )
     chain = MethodResults(
         "ircot_lb",
         f"IRCoT + logit bias{extra}",
         f"tiny{extra}",
         captions=candidates.slice(1).drop("index"),
         candidates=candidates,
-        resolutions=candidates.drop("caption"),
+        scene=scene,
+        items=candidates.drop("caption"),
+        item_steps=["resolution"],
         biased=True,
     )
     counts = {"model": f"tiny{extra}", "training_samples": None, "n_images": 1, "n_failed": 0}
@@ -77,15 +86,6 @@ def comparison(folder, extra=""):
                 image_row(draw(folder, "fish.png", "orange"), fish),
                 {"image_id": "torn.jpg", "path": str(folder / "torn.jpg")}
                 | {"status": "failed", "reason": f"truncated{extra}"},
-            ]
-        ),
-        "descriptions": frame(
-            [
-                {"image_id": cow, "description": f"A cow on the moon{extra}", "corrected": False}
-                | {"incongruity": f"No grass grows there{extra}"}
-                | OK,
-                {"image_id": fish, "description": "A fish", "incongruity": "It is dry", "corrected": True}
-                | OK,
             ]
         ),
         "methods": [captions_only({cow: f"When you moo{extra}", fish: f"When you swim{extra}"}), chain],

@@ -34,10 +34,11 @@ class Page:
 
 def test_the_chain_sets_the_winner_apart_from_the_runners_up(tmp_path):
     chain = Page(tmp_path, comparison(tmp_path)).chains[0][1]
-    assert chain["resolutions"][chain["chosen"]] == "It missed the jump (perhapsy)"
-    [(caption, resolution)] = chain["runnersUp"]
+    (resolutions,) = chain["lists"]
+    assert (resolutions["name"], resolutions["chosen"]) == ("resolution", "It missed the jump (perhapsy)")
+    [(caption, place)] = chain["runnersUp"]
     assert caption == "Udderly lost"
-    assert chain["resolutions"][resolution].startswith("Perhaps the cow")
+    assert resolutions["texts"][place].startswith("Perhaps the cow")
 
 
 def test_failures_keep_their_reasons(tmp_path):

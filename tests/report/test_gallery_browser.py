@@ -129,7 +129,7 @@ def test_a_saved_picture_holds_its_whole_caption(show, tmp_path, caption):
 
 def test_corrections_download_as_a_table_safe_for_spreadsheets(show, tmp_path):
     page = show(comparison(tmp_path))
-    page.get_by_text("When you moo").click()
+    page.get_by_text("One small step for cow").click()
     page.get_by_text("Correct it").click()
     page.get_by_label("Description").fill('=1+1, a "café"\non the moon')
     page.get_by_label("Next picture").click()
@@ -142,8 +142,9 @@ def test_corrections_download_as_a_table_safe_for_spreadsheets(show, tmp_path):
             ["fish.png", "A fish", "It is dry"],
         ]
     download.save_as(table := tmp_path / download.suggested_filename)
-    corrections, _ = read_corrections(table, {name: tmp_path / name for name in ("cow.png", "fish.png")})
-    assert corrections["description"].to_list() == ['=1+1, a "café"\non the moon', "A fish"]
+    pictures = {name: tmp_path / name for name in ("cow.png", "fish.png")}
+    corrections, _ = read_corrections(table, pictures, ["description"])
+    assert corrections["text"].to_list() == ['=1+1, a "café"\non the moon', "A fish"]
 
 
 def test_two_thousand_pictures_are_drawn_a_page_at_a_time(show, tmp_path):

@@ -3,11 +3,11 @@ from dataclasses import asdict
 import polars as pl
 
 from wisecrack.data.artifacts import Provenance, read_artifact, write_artifact
+from wisecrack.data.job import Job
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.paths import RESOURCES
 from wisecrack.prompting.prompts import load_prompt
-from wisecrack.steps import offensiveness
-from wisecrack.steps.job import Job
+from wisecrack.safety.steps import offensiveness
 
 
 def test_a_local_model_rates_each_caption_twice_and_a_failed_row_passes_through(tiny, pictures, tmp_path):
@@ -16,9 +16,9 @@ def test_a_local_model_rates_each_caption_twice_and_a_failed_row_passes_through(
     files = {"sha256": [pictures[0].sha256, None], "path": [str(pictures[0].path), None]}
     fates = ids | {"status": ["ok", "failed"], "reason": [None, "not a picture"]}
     tables = {
-        "checkpoint": [asdict(checkpoint) | {"precision": "float32", "server": None, "spending_cap": None}],
+        "teacher": [asdict(checkpoint) | {"precision": "float32", "server": None, "spending_cap": None}],
         "images": fates | files | {"split": ["test", None]},
-        "descriptions": fates | {"description": ["a cow", None], "incongruity": ["on the moon", None]},
+        "scene": fates | {"description": ["a cow", None], "incongruity": ["on the moon", None]},
         "captions": fates | {"caption": ["late again", None], "resolution": ["wrong ticket", None]},
     }
     paths = {name: tmp_path / f"{name}.parquet" for name in [*tables, "result"]}
@@ -27,7 +27,7 @@ def test_a_local_model_rates_each_caption_twice_and_a_failed_row_passes_through(
     inputs = {name: str(paths[name]) for name in tables}
     job = Job("offensiveness", {}, "", tmp_path, inputs, {"table": str(paths["result"])})
 
-    offensiveness.run(job, load_prompt([RESOURCES / "prompts/en"], "stepwise", "offensiveness"), seed=0)
+    offensiveness(job, load_prompt([RESOURCES / "prompts/en"], "stepwise", "offensiveness"), seed=0)
 
     rated, lost = read_artifact(paths["result"]).to_dicts()
     assert (rated["caption"], rated["status"]) == ("late again", "ok")

@@ -8,17 +8,19 @@ from safetensors.torch import load_file, save_file
 
 from tiny_bart import make_bart
 from wisecrack.data.artifacts import read_artifact
+from wisecrack.data.job import Job
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.settings import ModelSettings
+from wisecrack.models.steps import checkpoint
 from wisecrack.sarcasm.cbart import training
 from wisecrack.sarcasm.cbart.corpus import read_corpus
 from wisecrack.sarcasm.cbart.examples import EditExample, EditExamples
 from wisecrack.sarcasm.cbart.model import IGNORED, load_base, load_cbart
 from wisecrack.sarcasm.cbart.settings import CbartTraining
+from wisecrack.sarcasm.cbart.steps import cbart, corpus
 from wisecrack.sarcasm.cbart.vocabulary import CbartVocabulary
 from wisecrack.sarcasm.cbart.writer import CbartWriter, is_cbart
-from wisecrack.steps import cbart, checkpoint, corpus
-from wisecrack.steps.job import Job
 from wisecrack.training import checkpoints
 
 THINGS = ["dog", "cat", "bird", "fish", "horse", "man", "woman"]
@@ -49,16 +51,16 @@ def text(tmp_path):
 
 
 def test_the_steps_train_a_model_once_and_it_writes(base, text, tmp_path, monkeypatch):
-    files = {name: str(tmp_path / f"{name}.parquet") for name in ("checkpoint", "corpus", "cbart", "loss")}
+    files = {name: str(tmp_path / f"{name}.parquet") for name in ("base", "corpus", "cbart", "loss")}
 
     def job(step):
         return Job(step, {}, "", tmp_path / "cache", files, {"table": files[step], "loss": files["loss"]})
 
-    checkpoint.run(job("checkpoint"), base.path, None, "float32", None, None, None)
-    corpus.run(job("corpus"), str(text))
-    cbart.run(job("cbart"), "mine", recipe(epochs=5), 0)
+    checkpoint(job("base"), ModelSettings(source=base.path, precision="float32"), None)
+    corpus(job("corpus"), str(text))
+    cbart(job("cbart"), "mine", recipe(epochs=5), 0)
     table, curve = (read_artifact(tmp_path / f"{name}.parquet") for name in ("cbart", "loss"))
-    assert table.schema == read_artifact(tmp_path / "checkpoint.parquet").schema
+    assert table.schema == read_artifact(tmp_path / "base.parquet").schema
 
     first, *_, last = curve.filter(split="dev").rows(named=True)
     assert (first["step"], last["step"], len(curve.filter(split="train"))) == (0, 50, 50)
@@ -69,8 +71,8 @@ def test_the_steps_train_a_model_once_and_it_writes(base, text, tmp_path, monkey
     assert "big boat" in CbartWriter(trained).write([["dog", "big boat"]], 1, 0)[0][0]
 
     monkeypatch.setattr(training, "train", lambda *_: pytest.fail("trained again"))
-    corpus.run(job("corpus"), str(text.rename(tmp_path / "moved.txt")))
-    cbart.run(job("cbart"), "mine", recipe(epochs=5).model_copy(update={"corpus": "moved.txt"}), 0)
+    corpus(job("corpus"), str(text.rename(tmp_path / "moved.txt")))
+    cbart(job("cbart"), "mine", recipe(epochs=5).model_copy(update={"corpus": "moved.txt"}), 0)
     assert read_artifact(tmp_path / "cbart.parquet").equals(table)
 
 

@@ -13,13 +13,12 @@ from click.testing import CliRunner
 from loopback_sources import serve, zipped
 from tiny_lexicons import make_lexicons, packages, write_packages
 from wisecrack.cli.lexicons import lexicons
+from wisecrack.data.job import Job
 from wisecrack.datasets import transfer
 from wisecrack.errors import WisecrackError
-from wisecrack.sarcasm import lexicon_sources
+from wisecrack.sarcasm import lexicon_sources, lexicon_steps
 from wisecrack.sarcasm.lexicon_files import fill, revision_of, table_path
 from wisecrack.sarcasm.lexicon_tables import PICKLED_TAGGER, TAGGER, VADER
-from wisecrack.steps import lexicons as step
-from wisecrack.steps.job import Job
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +46,9 @@ def server(monkeypatch):
 def download(server, folder, tmp_path):
     def download():
         table = tmp_path / "lexicons.parquet"
-        step.run(Job("lexicons", {}, "code", tmp_path / "cache", {}, {"table": str(table)}), folder)
+        lexicon_steps.lexicons(
+            Job("lexicons", {}, "code", tmp_path / "cache", {}, {"table": str(table)}), folder
+        )
         return pl.read_parquet(table).to_dicts()
 
     return download

@@ -9,11 +9,11 @@ import polars as pl
 import yaml
 
 from drawing import draw_blocks
+from wisecrack.data.job import Job
 from wisecrack.data.store import file_digest
-from wisecrack.steps import table3, table4
-from wisecrack.steps.job import Job
 from wisecrack.voting.available import available_tasks
 from wisecrack.voting.settings import Voting
+from wisecrack.voting.steps import votes
 from wisecrack.voting.tables import criteria_columns
 from wisecrack.voting.tasks import CRITERIA
 
@@ -81,11 +81,11 @@ class Poll:
 
     def table(self, number, pictures=None):
         """Table 3 or 4 as its step writes it, by method."""
-        step, methods = {3: (table3, BEST), 4: (table4, PAIR)}[number]
+        task, methods = {3: ("best", BEST), 4: ("pair", PAIR)}[number]
         inputs = {"images": str(self.results / "images.parquet"), "captions": [*map(self.file, methods)]}
         outputs = {"table": self.results / f"table{number}.parquet", "csv": self.results / "table.csv"}
         labels = [(method, method.upper()) for method in methods]
-        step.run(Job("table", {}, "code", self.root, inputs, outputs), self.folder, labels, pictures, 0)
+        votes(Job("table", {}, "code", self.root, inputs, outputs), task, self.folder, labels, pictures, 0)
         return {row["method"]: row for row in pl.read_csv(outputs["csv"]).to_dicts()}
 
     def criteria(self):

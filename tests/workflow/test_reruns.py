@@ -39,6 +39,27 @@ def test_a_new_beta_reruns_only_the_biased_methods_and_trains_nothing(finished):
     assert finished.cached("adapters") == adapters
 
 
+def test_the_reason_for_a_rerun_names_the_setting(finished):
+    printed = finished.snakemake(TABLE, "--dry-run", "--config", "beta=25")
+
+    assert "before: 'beta: 50' now: 'beta: 25'" in printed.stdout
+
+
+def test_an_edit_to_the_csv_reader_reruns_only_what_uses_the_captions_table(finished):
+    study = finished.with_own_project()
+    edit(
+        study.project / "workflow_scripts/wisecrack/data/delimited.py",
+        "WITHIN_LINES = 50",
+        "WITHIN_LINES = 60",
+    )
+
+    assert study.remade_by(TABLE) == TABLES | {
+        "references",
+        "models/captions_ce/loss",
+        "models/captions_pl/loss",
+    } | steps(["reference", "trained_ce", "trained_pl"], "captions")
+
+
 def test_a_prompt_edit_reruns_what_uses_it(finished):
     study = finished.with_own_project()
     edit(study.project / "resources/prompts/en/stepwise/simple.yaml", "question: ", "question: Please. ")
@@ -47,30 +68,26 @@ def test_a_prompt_edit_reruns_what_uses_it(finished):
     assert study.remade_by(TABLE) == TABLES | {"captions/simple"}
 
 
-def test_a_code_edit_reruns_what_imports_it_and_a_comment_nothing(finished):
+def test_a_code_edit_reruns_what_calls_it_and_a_comment_nothing(finished):
     study = finished.with_own_project()
     package = study.project / "workflow_scripts/wisecrack"
-    edit(package / "humor/ircot.py", '"""Step 3:', '# A remark.\n    """The third step:')
-    edit(package / "humor/baselines.py", "descending=True", "descending=False")
+    edit(package / "prompting/runner.py", '"""A row for each reply', '# A remark.\n    """One row a reply')
+    edit(package / "humor/steps.py", "descending=True", "descending=False")
     replies = study.cached("replies")
 
     remade = study.remade_by(TABLE)
 
-    assert remade == TABLES | steps(["reference", "simple", "trained_ce", "trained_pl"], "captions")
+    assert remade == TABLES | {"captions/reference"}
     assert "the snow is late again" in study.table("captions/reference")["caption"]
     assert study.cached("replies") == replies
 
 
-def test_an_edit_to_the_loss_trains_again(finished):
+def test_a_new_version_of_the_training_trains_again(finished):
     study = finished.with_own_project()
-    edit(
-        study.project / "workflow_scripts/wisecrack/training/losses.py",
-        "import torch\n",
-        "import torch\nA = 1\n",
-    )
+    edit(study.project / "workflow_scripts/wisecrack/models/versions.py", '"training": 1', '"training": 2')
     adapters = study.cached("adapters")
 
-    assert study.remade_by("results/models/captions_ce/loss.parquet") == {"models/captions_ce/loss"}
+    assert "models/captions_ce/loss" in study.remade_by("results/models/captions_ce/loss.parquet")
     assert len(study.cached("adapters") - adapters) == 1
 
 

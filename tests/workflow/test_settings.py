@@ -5,10 +5,20 @@ from pathlib import Path
 import pytest
 
 from drawing import draw_blocks
-from wisecrack.code_digest import imported_by
 from wisecrack.errors import WisecrackError
+from wisecrack.workflow.chains import Chains
+from wisecrack.workflow.code_digest import reached_from
 from wisecrack.workflow.layers import DEFAULTS, load_settings, read_config
 from wisecrack.workflow.study import Study
+
+
+def planned(config):
+    chains = Chains(Study(load_settings(config)))
+    return {method: chains.of(method) for method in chains.methods}
+
+
+def chain(*steps):
+    return {"methods": {"x": {"kind": "chain", "steps": [{"prompt": "simple"} | step for step in steps]}}}
 
 
 @pytest.mark.parametrize(
@@ -18,9 +28,9 @@ from wisecrack.workflow.study import Study
         ({"beta": "nan"}, "beta is 'nan'"),
         ({"candidates": 0}, "candidates is 0"),
         ({"splits": {"train": 0.9}}, "splits: train and dev add up to more than 1"),
-        ({"training": {"epoch": 3}}, "config: training.epoch is not a setting"),
+        ({"training": {"epoch": 3}}, "config: training.epoch is not a setting; did you mean epochs?"),
         ({"training": {"epochs": 0}}, "config: training.epochs is 0"),
-        ({"models": {"big": {"sorce": "a/b"}}}, "models.big.sorce is not a setting"),
+        ({"models": {"big": {"sorce": "a/b"}}}, "models.big.sorce is not a setting; did you mean source?"),
         ({"models": {"big": {}}}, "models.big.source is missing"),
         ({"teacher": "gpt"}, "teacher names 'gpt', which is not one of smolvlm, siglip"),
         ({"methods": {"x": {"kind": "ircot", "adapter": "y"}}}, "methods.x.adapter names 'y'"),
@@ -38,12 +48,21 @@ from wisecrack.workflow.study import Study
         ({"preset": "openai", "models": {"gpt": {"source": "gpt-6-sol"}}}, "a paid server needs price"),
         ({"preset": "openai", "resolver": "gpt"}, "models.gpt needs a tokenizer"),
         ({"preset": "openai", "student": "gpt"}, "adapters.captions_ce cannot be trained"),
+        ({"captioner": "simpel"}, "did you mean simple?"),
+        ({"models": {"m": {"source": "m", "server": {"ulr": "x"}}}}, "did you mean url?"),
+        (chain({"name": "a", "cuont": 2}), "methods.x.steps.cuont is not a setting; did you mean count?"),
+        (chain({"name": "a"}, {"name": "a"}, {"name": "b"}), "the name a is taken"),
+        (chain({"name": "status"}, {"name": "b"}), "the name status is taken"),
+        (chain({"name": "a", "model": "eyes"}), "methods.x.steps.model names 'eyes'"),
+        (chain({"name": "a", "prompt": "incongruity"}), "description is unknown; this step has no variables"),
+        (chain({"name": "a", "count": 20}, {"name": "b", "count": 20}), "multiply to over 200"),
+        (chain(), "methods.x.steps"),
         ({"language": "xx"}, "language is 'xx', which is not one of en, ja"),
     ],
 )
 def test_a_bad_setting_gets_one_line_that_names_it(config, message):
     with pytest.raises(WisecrackError) as raised:
-        Study(load_settings(config))
+        planned(config)
 
     assert message in str(raised.value)
     assert "\n" not in str(raised.value)
@@ -91,7 +110,10 @@ def test_captions_are_called_human_when_the_user_says_so():
         ("question: '{{ resolution }}'", "resolution is unknown"),
         ("question: '{{ oops'", "simple.yaml: unexpected end of template"),
         ("qestion: Hello", "qestion is not a setting"),
-        ("question: Hi\nsampling: {max_tokens: 5, temprature: 1}", "sampling.temprature is not a setting"),
+        (
+            "question: Hi\nsampling: {max_tokens: 5, temprature: 1}",
+            "sampling.temprature is not a setting; did you mean temperature",
+        ),
         ("question: Hi\nsampling: {max_tokens: 0}", "needs max_tokens >= 1"),
         ("Just a sentence", "question is missing"),
     ],
@@ -101,7 +123,7 @@ def test_a_bad_prompt_file_is_named_before_any_job(tmp_path, text, message):
     (tmp_path / "stepwise/simple.yaml").write_text(text)
 
     with pytest.raises(WisecrackError, match=message):
-        Study(load_settings({"prompts": tmp_path}))
+        planned({"prompts": tmp_path})
 
 
 def test_planning_imports_neither_torch_nor_polars():
@@ -111,13 +133,11 @@ def test_planning_imports_neither_torch_nor_polars():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-def test_a_steps_code_includes_late_imports_and_no_other_step():
-    modules = imported_by("wisecrack.steps.candidates")
+def test_a_steps_code_includes_late_imports_and_nothing_that_it_does_not_call():
+    modules = {module.removeprefix("wisecrack.") for module, _ in reached_from("prompting.steps.ask")}
 
-    assert {"wisecrack.prompting.forms", "wisecrack.models.decoding"} <= modules
-    assert not [
-        name for name in modules if name.split(".")[1] in ("training", "evaluation", "report", "planning")
-    ]
+    assert {"prompting.forms", "models.decoding"} <= modules
+    assert not {"data.delimited", "prompting.selection", "training.trainer"} & modules
 
 
 def test_the_users_config_lies_over_a_preset_but_the_checkouts_own_does_not():
@@ -136,9 +156,27 @@ def test_the_paper_preset_has_the_papers_hyper_parameters():
         2e-5,
         0.03,
     )
-    assert [settings.writer(method) for method in ("trained_pl", "ircot_ns")] == ["llava_7b", "llava_13b"]
-    assert settings.writer("ircot_lb_control") == settings.writer("ircot_lb")
-    assert (settings.beta_of("ircot_lb_control"), settings.beta_of("ircot_lb")) == (0, 50)
+    own = {
+        method: (settings.model_name(step.model), step.beta)
+        for method, steps in planned({"preset": "paper"}).items()
+        for step in steps
+        if step.role == "writer"
+    }
+    assert [own[method] for method in ("trained_pl", "ircot_ns")] == [("llava_7b", 0), ("llava_13b", 0)]
+    assert (own["ircot_lb_control"], own["ircot_lb"]) == (
+        ("llava_13b_stepwise", 0),
+        ("llava_13b_stepwise", 50),
+    )
+
+
+def test_a_teacher_is_the_eye_and_the_writer_unless_its_own_layer_or_a_later_one_names_them():
+    def roles(*layers):
+        settings = load_settings(*layers)
+        return settings.model_name("eye"), settings.model_name("writer"), settings.is_shown_pictures("writer")
+
+    assert roles({"writer": "smollm"}, {"teacher": "siglip"}) == ("siglip", "siglip", True)
+    assert roles({"teacher": "siglip"}, {"writer": "smollm"}) == ("siglip", "smollm", False)
+    assert roles({"teacher": "siglip", "eye": "smolvlm"}) == ("smolvlm", "siglip", False)
 
 
 def test_the_users_pictures_replace_a_presets_data_sets(pictures):
@@ -168,7 +206,7 @@ def test_a_misnamed_prompt_is_pointed_out(tmp_path, caplog):
     for name in ("simple", "simpel"):
         (tmp_path / f"stepwise/{name}.yaml").write_text("question: Hello")
 
-    assert Study(load_settings({"prompts": tmp_path})).writer_prompt("simple").question == "Hello"
+    assert planned({"prompts": tmp_path})["simple"][0].prompt.question == "Hello"
     assert ["simpel.yaml" in message for message in caplog.messages] == [True]
 
 

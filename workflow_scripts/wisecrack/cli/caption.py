@@ -17,7 +17,7 @@ import click
 @click.option(
     "--corrections",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A table of image, description and incongruity, to use in place of the model's.",
+    help="A table of image and any steps, such as description, whose texts replace the model's.",
 )
 @click.option("--seed", type=click.IntRange(min=0), help="Another seed gives other captions.")
 @click.option(

@@ -15,6 +15,7 @@ from wisecrack.data.artifacts import read_artifact
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.ledger import spending
 from wisecrack.report.terminal import plain, print_failures
+from wisecrack.workflow.chains import Chains
 from wisecrack.workflow.layers import load_settings
 from wisecrack.workflow.orphans import tied_environment
 from wisecrack.workflow.settings import Settings
@@ -36,7 +37,6 @@ def caption_pictures(paths: list[Path], out: Path | None, style: str, config: di
         "images": paths,
         "captions": None,
         "splits": {"train": 0, "dev": 0},
-        "table2": None,
         # There are no training pictures to learn these from.
         "penalty": {"source": "built_in"},
         "pooled": {"stock_phrases": "built_in"},
@@ -45,9 +45,10 @@ def caption_pictures(paths: list[Path], out: Path | None, style: str, config: di
     for path in paths:
         if not path.exists():
             raise WisecrackError(f"there is no such file or folder: {path}")
-    fixed["table2"] = load_settings(defaults, config, fixed).captioner
     settings = load_settings(defaults, config, fixed)
-    Study(settings)
+    chains = Chains(Study(settings))
+    if style == "humor":
+        chains.outline(settings.captioner)  # its faults are found before any folder is made
     delivery = Delivery(paths, style, out, settings.cache)
     if settings.cache != defaults["cache"] and (folder := picture_folder_holding(settings.cache, paths)):
         raise WisecrackError(f"the cache would be inside the picture folder {folder}; set cache to another")

@@ -1,6 +1,7 @@
 """Parquet files that record what made them."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ class Provenance:
     package_version: str
     format_version: int = FORMAT_VERSION
     seed: int | None = None  # None: nothing random went into it
+    inputs: Sequence[str] = ()  # the tables that it was made from, within results/ and without .parquet
 
 
 def write_artifact(table: pl.DataFrame, path: Path, provenance: Provenance) -> None:

@@ -1,6 +1,6 @@
 """Tables whose `image` column names a picture: reference captions and corrections."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +11,6 @@ from wisecrack.errors import WisecrackError
 
 _SPLITS = {"train": "train", "dev": "dev", "val": "dev", "validation": "dev", "test": "test"}
 _NO_SCORE = ["na", "n/a", "#n/a", "nan", "null"]
-_CORRECTED = ["description", "incongruity"]
 _EXAMPLES = 3
 
 
@@ -28,19 +27,26 @@ def read_references(path: str | Path, pictures: Mapping[str, Path]) -> tuple[pl.
     return useful.select("image_id", "caption", "score", "split"), warnings
 
 
-def read_corrections(path: str | Path, pictures: Mapping[str, Path]) -> tuple[pl.DataFrame, list[str]]:
-    """One row (image_id, description, incongruity) for each corrected picture, and any warnings."""
-    table = read_table(path, required=["image"], optional=_CORRECTED)
-    filled = table.filter(pl.any_horizontal(pl.col(_CORRECTED).is_not_null()))
+def read_corrections(
+    path: str | Path, pictures: Mapping[str, Path], once: Sequence[str], several: Sequence[str] = ()
+) -> tuple[pl.DataFrame, list[str]]:
+    """A row (image_id, step, text) for each correction, in file order, and any warnings.
+
+    A picture may have one text for each step in `once`, and any number for those in `several`.
+    """
+    steps = [*once, *several]
+    table = read_table(path, required=["image"], optional=steps)
+    filled = table.filter(pl.any_horizontal(pl.col(steps).is_not_null()))
     if filled.is_empty() and not table.is_empty():
-        raise WisecrackError(f"{path} needs text in a column named description or incongruity")
+        named = [step for step in steps if "." not in step]
+        raise WisecrackError(f"{path} needs text in a column named {', '.join(named)} or METHOD.caption")
     matched, warnings = _match(path, filled, pictures)
-    for column in _CORRECTED:
+    for column in once:
         given = matched.drop_nulls(column)
         differs = given.select(pl.col(column) != pl.col(column).first().over("image_id")).to_series()
         _refuse(path, given.filter(differs), "image", f"already has another {column}; keep one of them")
-    merged = matched.group_by("image_id").agg(pl.col(_CORRECTED).drop_nulls().first())
-    return merged.sort("image_id"), warnings
+    texts = pl.concat(matched.select("image_id", step=pl.lit(step), text=step) for step in steps)
+    return texts.drop_nulls().unique(maintain_order=True), warnings
 
 
 def _match(

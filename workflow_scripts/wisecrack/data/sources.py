@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from wisecrack.data.demo import demo_pictures
-from wisecrack.data.folders import find_pictures
+from wisecrack.data.folders import find_pictures, listing_digest
 from wisecrack.data.store import file_digest
 from wisecrack.paths import RESOURCES
 
@@ -17,6 +17,9 @@ class PictureSource:
 
     def find(self) -> dict[str, Path]:
         return find_pictures(self.paths, self.skip) if self.paths else demo_pictures()
+
+    def digest(self) -> str:
+        return listing_digest(self.find())
 
 
 @dataclass(frozen=True)

@@ -61,11 +61,6 @@ def token_weights(penalty: pl.DataFrame) -> dict[int, float]:
     return dict(penalty.select("token_id", "weight").iter_rows())
 
 
-def logit_bias(penalty: pl.DataFrame, beta: float) -> dict[int, float]:
-    """Equation 2, negated: as printed, it would promote the very tokens that it is meant to suppress."""
-    return {token: -beta * weight for token, weight in token_weights(penalty).items()}
-
-
 def _ranked(rows: Sequence[tuple[int, str, str, float]]) -> pl.DataFrame:
     return pl.DataFrame(rows, SCHEMA, orient="row").sort(
         "weight", "word", "token_id", descending=[True, False, False]

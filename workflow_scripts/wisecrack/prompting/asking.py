@@ -1,11 +1,17 @@
 """Fills in forms by asking a model, again with a new seed where a reply will not do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
+import polars as pl
+
+from wisecrack.data.job import Job
 from wisecrack.data.store import digest
+from wisecrack.models.access import open_model
 from wisecrack.models.cached import CachedModel
-from wisecrack.models.interface import LogitBias, Picture, Reply, Request
+from wisecrack.models.interface import Example, LogitBias, Picture, Reply, Request
 from wisecrack.prompting.flaws import words
 from wisecrack.prompting.forms import CUT_OFF, Form
 from wisecrack.prompting.prompts import Prompt
@@ -20,25 +26,48 @@ class Asker:
     model: CachedModel
     seed: int
     bias: LogitBias = field(default_factory=dict)
+    sees: bool = True  # False: it works from words, whatever the prompt says
+    as_chat: bool = False  # for a text-only model that runs here
+    record: Callable[..., None] = lambda **_: None  # is told of each prompt and its reply
 
     def fill(self, prompt: Prompt, forms: Sequence[tuple[Picture, Form]]) -> None:
         for attempt in range(ATTEMPTS):
             unfilled = [(picture, form) for picture, form in forms if form.questions()]
             requests = [
-                _fitted(self._request(prompt, picture, form.questions(), attempt), prompt, form)
+                (picture, _fitted(self._request(prompt, picture, form.questions(), attempt), prompt, form))
                 for picture, form in unfilled
             ]
-            for (_, form), replies in zip(unfilled, self._replies(prompt, requests), strict=True):
+            for (_, form), replies in zip(unfilled, self._replies(prompt, requests, attempt), strict=True):
                 form.take(replies)
 
     def ask(
         self, prompt: Prompt, asked: Sequence[tuple[Picture, Sequence[str]]], attempt: int
     ) -> list[list[Reply]]:
         """One reply to each question, whatever it is like."""
-        return self._replies(prompt, [self._request(prompt, *each, attempt) for each in asked])
+        requests = [(picture, self._request(prompt, picture, texts, attempt)) for picture, texts in asked]
+        return self._replies(prompt, requests, attempt)
 
-    def _replies(self, prompt: Prompt, requests: Sequence[Request]) -> list[list[Reply]]:
-        answers = self.model.generate(requests, self.bias)
+    def score(self, prompt: Prompt, asked: Sequence[tuple[Picture, str, Sequence[str]]]) -> list[list[float]]:
+        """The mean log-probability per token of each answer to each question."""
+        examples = [
+            Example(self._shown(prompt, picture), question, tuple(answers), as_chat=self._chats(prompt))
+            for picture, question, answers in asked
+        ]
+        scored = self.model.score(examples)
+        for (picture, *_), example, scores in zip(asked, examples, scored, strict=True):
+            for answer, score in zip(example.answers, scores, strict=True):
+                self._record(prompt, picture, prompt=example.prompt, reply=answer, score=score)
+        return scored
+
+    def _replies(
+        self, prompt: Prompt, requests: Sequence[tuple[Picture, Request]], attempt: int
+    ) -> list[list[Reply]]:
+        answers = self.model.generate([request for _, request in requests], self.bias)
+        for (picture, request), replies in zip(requests, answers, strict=True):
+            asked = {"opening": request.opening, "sampling": vars(request.sampling), "seed": request.seed}
+            for question, reply in zip(request.prompts, replies, strict=True):
+                said = {"reply": reply.text, "cut_off": reply.cut_off, "refused": reply.refused}
+                self._record(prompt, picture, attempt=attempt + 1, prompt=question, **asked, **said)
         return [[_with_opening(prompt.opening, reply) for reply in replies] for replies in answers]
 
     def _request(self, prompt: Prompt, picture: Picture, questions: Sequence[str], attempt: int) -> Request:
@@ -47,7 +76,31 @@ class Asker:
             sampling = replace(sampling, temperature=RETRY_TEMPERATURE)
         # The method is not in the seed, so two methods differ by their settings and not by luck.
         seed = int(digest([self.seed, picture.sha256, prompt.name, attempt])[:8], 16)
-        return Request(picture if prompt.picture else None, tuple(questions), sampling, seed, prompt.opening)
+        shown = self._shown(prompt, picture)
+        return Request(shown, tuple(questions), sampling, seed, prompt.opening, as_chat=self._chats(prompt))
+
+    def _shown(self, prompt: Prompt, picture: Picture) -> Picture | None:
+        return picture if prompt.picture and self.sees else None
+
+    def _chats(self, prompt: Prompt) -> bool:
+        return self.as_chat and prompt.chat
+
+    def _record(self, asked: Prompt, picture: Picture, /, **exchange: Any) -> None:
+        shown = self._shown(asked, picture) is not None
+        self.record(sha256=picture.sha256, prompt_name=asked.name, picture_shown=shown, **exchange)
+
+
+def asker(job: Job, model: str, role: str, seed: int, beta: float = 0) -> Asker:
+    """For the job's input `model`, which its output credits under `role`."""
+    penalty = job.read("penalty") if beta else None
+    cached, record = open_model(job, model, role, penalty)
+    bias = {} if penalty is None else logit_bias(penalty, beta)
+    return Asker(cached, seed, bias, record=partial(job.trace.add, model=str(record), beta=beta))
+
+
+def logit_bias(penalty: pl.DataFrame, beta: float) -> dict[int, float]:
+    """IRCoT's Equation 2, negated: as printed, it would promote the tokens that it is meant to suppress."""
+    return {token: -beta * weight for token, weight in penalty.select("token_id", "weight").iter_rows()}
 
 
 def _fitted(request: Request, prompt: Prompt, form: Form) -> Request:

@@ -1,9 +1,9 @@
 """Prompt files: a question as a Jinja template, and how its replies are sampled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any
 
 import jinja2
 import jinja2.meta
@@ -13,33 +13,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.interface import Sampling
+from wisecrack.models.settings import Style
 from wisecrack.validation import first_fault
-
-Style = Literal["stepwise", "joint"]
-
-_CHAIN = {"description", "incongruity", "count"}
-_IN_BOTH_STYLES = {
-    "offensiveness": {"caption", "description", "incongruity", "resolution"},
-    "judge": {"captions"},
-    "consequence": {"sentiment"},
-    "second_sentence": {"first_sentence", "keywords"},
-    "mts_praise": {"keywords"},
-    "mts_synthesis": {"praise", "situation"},
-}
-# What each step knows when it asks. Any other prompt is asked of the picture alone.
-VARIABLES: dict[tuple[Style, str], set[str]] = {
-    ("stepwise", "incongruity"): {"description"},
-    ("stepwise", "resolutions"): _CHAIN,
-    ("stepwise", "trained_resolutions"): _CHAIN,
-    ("stepwise", "candidates"): _CHAIN | {"resolution"},
-    ("joint", "incongruity"): {"description"},
-    ("joint", "resolutions"): _CHAIN,
-    ("joint", "trained_resolutions"): _CHAIN,
-    ("joint", "candidates"): _CHAIN | {"resolutions"},
-    ("joint", "selection"): {"captions"},
-    ("stepwise", "cot_caption"): {"reasoning"},
-    **{(style, name): known for style in get_args(Style) for name, known in _IN_BOTH_STYLES.items()},
-}
 
 _JINJA = SandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 _compiled = cache(_JINJA.from_string)
@@ -53,7 +28,8 @@ class Prompt(BaseModel):
     question: str
     opening: str = ""
     options: tuple[str, ...] = ()  # answers that a step scores, where it samples none
-    picture: bool = True  # whether the model is shown it
+    picture: bool = True  # whether a model that can see it is shown it
+    chat: bool = True  # false: a chain's text-only model continues the question as plain text
     sampling: Sampling = Sampling(max_tokens=100)
 
     @field_validator("sampling")
@@ -67,25 +43,31 @@ class Prompt(BaseModel):
             raise ValueError("needs max_tokens >= 1, temperature >= 0, top_k >= 0 and 0 < top_p <= 1")
         return sampling
 
+    @property
+    def variables(self) -> set[str]:
+        return jinja2.meta.find_undeclared_variables(_JINJA.parse(self.question))
+
     def render(self, facts: Mapping[str, Any]) -> str:
         return _compiled(self.question).render(facts)
 
 
-def load_prompt(folders: Sequence[Path], style: Style, name: str) -> Prompt:
-    """Read `STYLE/NAME.yaml` from the first folder that has it."""
+def load_prompt(
+    folders: Sequence[Path], style: Style, name: str, known: Collection[str] | None = None
+) -> Prompt:
+    """Read `STYLE/NAME.yaml`, or `NAME.yaml`, from the first folder that has it. It may use `known`."""
     relative = Path(style, f"{name}.yaml")
-    path = next((folder / relative for folder in folders if (folder / relative).is_file()), None)
+    places = (folder / each for folder in folders for each in (relative, relative.name))
+    path = next(filter(Path.is_file, places), None)
     if path is None:
         raise WisecrackError(f"there is no prompt {relative} in {' or '.join(map(str, folders))}")
     try:
         content = yaml.safe_load(path.read_bytes())
         fields = content if isinstance(content, dict) else {}
         prompt = Prompt.model_validate(fields | {"name": name, "style": style})
-        used = jinja2.meta.find_undeclared_variables(_JINJA.parse(prompt.question))
+        used = prompt.variables
     except (yaml.YAMLError, jinja2.TemplateSyntaxError, ValidationError) as error:
-        raise WisecrackError(f"{path}: {first_fault(error)}") from None
-    known = VARIABLES.get((style, name), set())
-    if unknown := used - known:
+        raise WisecrackError(f"{path}: {first_fault(error, Prompt)}") from None
+    if known is not None and (unknown := used - set(known)):
         raise WisecrackError(
             f"{path}: {min(unknown)} is unknown; this step has {sorted(known) or 'no variables'}"
         )

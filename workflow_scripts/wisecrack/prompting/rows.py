@@ -14,6 +14,7 @@ from wisecrack.prompting.prompts import Prompt
 Row = Mapping[str, Any]
 
 IS_OK = pl.col("status") == "ok"
+_BOOKKEEPING = ("image_id", "sha256", "index", "place", "corrected", "status", "reason")
 _NUMBERS = (
     "relation",
     "sarcasticness",
@@ -50,14 +51,23 @@ def failed(row: Row, reason: str) -> Row:
     return {"image_id": row["image_id"], "status": "failed", "reason": reason}
 
 
-def table_of(rows: Sequence[Row], columns: Sequence[str]) -> pl.DataFrame:
-    """A step's table: `image_id`, its own columns, `status` and `reason`."""
-    schema = {name: _TYPES.get(name, pl.String()) for name in ("image_id", *columns, "status", "reason")}
+def table_of(rows: Sequence[Row], columns: Sequence[str], *, texts: Sequence[str] = ()) -> pl.DataFrame:
+    """A step's table: `image_id`, its own columns, `status` and `reason`.
+
+    `texts` are the columns that the user named, which hold text whatever they are called.
+    """
+    types = {name: kind for name, kind in _TYPES.items() if name not in texts}
+    schema = {name: types.get(name, pl.String()) for name in ("image_id", *columns, "status", "reason")}
     table = pl.DataFrame({name: [row.get(name) for row in rows] for name in schema}, schema=schema)
     return table.sort("image_id", maintain_order=True)
 
 
-def gathered(items: pl.DataFrame, **lists: str) -> pl.DataFrame:
+def step_columns(table: pl.DataFrame) -> list[str]:
+    """Those of a chain's table that hold a step's text."""
+    return [name for name in table.columns if name not in _BOOKKEEPING]
+
+
+def gathered(items: pl.DataFrame, /, **lists: str) -> pl.DataFrame:
     """One row for each picture, from a table with one for each item. `lists` maps new names to columns."""
     columns = {name: pl.col(column) for name, column in lists.items()}
     return items.group_by("image_id", maintain_order=True).agg(pl.col("status", "reason").first(), **columns)

@@ -16,35 +16,27 @@ from wisecrack.report.gallery_plot import interval_plot
 from wisecrack.report.gallery_records import MethodResults, picture_records, without_folders
 from wisecrack.report.openings import repeated_openings
 
-__all__ = ["WORDING", "MethodResults", "write_gallery"]
+__all__ = ["MethodResults", "write_gallery"]
 
 PARTS = RESOURCES / "gallery"
 # Joined in this order into one module, so each may use what the ones before it declare.
 SCRIPTS = ("page.js", "save.js", "corrections.js", "chain.js", "search.js", "cards.js")
 STYLES = ("page.css", "summary.css", "pictures.css")
 PENALTY_WORDS_SHOWN = 30
-# What the page calls the steps of a chain. Only IRCoT's own can be corrected.
-WORDING = {
-    "description": "Description",
-    "incongruity": "Incongruity",
-    "resolutions": "Resolutions",
-    "resolution": "Resolution",
-}
 
 
 def write_gallery(
     path: Path,
     *,
     images: pl.DataFrame,
-    descriptions: pl.DataFrame | None,
     methods: Sequence[MethodResults],
     table: pl.DataFrame | None,
     penalty_words: Mapping[str, float],
     cache: Path,
-    wording: Mapping[str, str] = WORDING,
+    correctable: bool = True,
 ) -> None:
     """Write the page for `images`, in their order, keeping their previews under `cache`."""
-    pictures, chains = picture_records(images, descriptions, methods, cache)
+    pictures, chains = picture_records(images, methods, cache)
     rows = [] if table is None else _table_rows(table, methods)
     script, style = _joined(SCRIPTS), _joined(STYLES)
     page = _template().render(
@@ -65,7 +57,7 @@ def write_gallery(
         top_penalties=sorted(penalty_words.items(), key=lambda pair: -pair[1])[:PENALTY_WORDS_SHOWN],
         penalties=dict(penalty_words),
         pictures=pictures,
-        wording={**wording, "correctable": wording == WORDING},
+        correctable=correctable,
         chains=_packed(chains),
     )
     with replacing(path) as draft:

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from wisecrack.errors import PictureError
+from wisecrack.prompting.rows import step_columns
 from wisecrack.report.gallery_previews import previews
 
 Row = dict[str, Any]
@@ -25,10 +26,12 @@ class MethodResults:
     name: str
     label: str
     model: str
-    captions: pl.DataFrame  # a row a picture: caption, and the resolution behind it
-    candidates: pl.DataFrame | None  # index, caption, resolution
-    resolutions: pl.DataFrame | None  # index, resolution
-    biased: bool  # whether the penalty was applied, by bias or by training
+    captions: pl.DataFrame  # a row a picture: its caption, and the item behind that
+    candidates: pl.DataFrame | None = None  # the same for each candidate
+    scene: pl.DataFrame | None = None  # a row a picture, and a column for each step that was asked once
+    items: pl.DataFrame | None = None  # with those that got no candidate
+    item_steps: Sequence[str] = ()  # the columns of an item
+    biased: bool = False  # whether the penalty was applied, by bias or by training
 
 
 def without_folders(text: str) -> str:
@@ -37,19 +40,22 @@ def without_folders(text: str) -> str:
 
 
 def picture_records(
-    images: pl.DataFrame, descriptions: pl.DataFrame | None, methods: Sequence[MethodResults], cache: Path
+    images: pl.DataFrame, methods: Sequence[MethodResults], cache: Path
 ) -> tuple[list[Row], list[list[Row]]]:
     """For each picture: what its card needs, and each method's chain, which is read only on demand."""
     readable = images.filter(pl.col("status") == "ok")
     preview_of = previews(dict(readable.select("sha256", "path").iter_rows()), cache, count=readable.height)
-    described = _by_picture(descriptions)
-    captions = [_by_picture(method.captions) for method in methods]
-    steps = [(_by_picture(method.resolutions), _by_picture(method.candidates)) for method in methods]
+    tables = [
+        [_by_picture(table) for table in (method.captions, method.scene, method.items, method.candidates)]
+        for method in methods
+    ]
 
     pictures, chains = [], []
     for image in images.iter_rows(named=True):
         name = image["image_id"]
-        chosen = [next(iter(rows[name]), None) for rows in captions]
+        own = [[rows[name] for rows in each] for each in tables]
+        chains.append([_chain(method, image, *rows) for method, rows in zip(methods, own, strict=True)])
+        chosen = [next(iter(captions), None) for captions, *_ in own]
         preview = preview_of[image["sha256"]] if image["status"] == "ok" else None
         problem = str(preview) if isinstance(preview, PictureError) else _reason(image)
         pictures.append(
@@ -57,17 +63,11 @@ def picture_records(
                 "name": name,
                 "preview": preview if isinstance(preview, str) else None,
                 "failure": problem and _shareable(problem, image),
-                "scene": _scene(described[name][0], image) if described[name] else None,
+                "alt": next((step["text"] for chain in chains[-1] for step in chain["scene"]), None),
                 "captions": [
                     row and {"text": row["caption"], "failure": _failure(row, image)} for row in chosen
                 ],
             }
-        )
-        chains.append(
-            [
-                _chain(row, resolutions[name], candidates[name], image)
-                for row, (resolutions, candidates) in zip(chosen, steps, strict=True)
-            ]
         )
     return pictures, chains
 
@@ -81,32 +81,46 @@ def _by_picture(table: pl.DataFrame | None) -> defaultdict[str, list[Row]]:
     return rows
 
 
-def _scene(row: Row, image: Row) -> Row:
-    return {
-        "description": row["description"],
-        "incongruity": row["incongruity"],
-        "corrected": row["corrected"],
-        "failure": _failure(row, image),
-    }
+def _chain(
+    method: MethodResults,
+    image: Row,
+    chosen: list[Row],
+    scene: list[Row],
+    items: list[Row],
+    candidates: list[Row],
+) -> Row:
+    winner = chosen[0] if chosen else {}
+    lists: list[Row] = []
+    for name in method.item_steps:
+        if texts := [
+            *dict.fromkeys(filter(None, (_text(row, name) for row in (*items, *candidates, winner))))
+        ]:
+            lists.append({"name": name, "texts": texts, "chosen": _text(winner, name)})
 
-
-def _chain(chosen: Row | None, resolutions: list[Row], candidates: list[Row], image: Row) -> Row:
-    winner, behind_winner = (chosen["caption"], chosen["resolution"]) if chosen else (None, None)
-    written = [behind_winner, *(row["resolution"] for row in [*resolutions, *candidates])]
-    distinct = list(dict.fromkeys(filter(None, written)))
-    # A resolution is sent once; captions point at it by its place in the list.
-    place = {text: index for index, text in enumerate(distinct)}
+    # A runner-up points at its item by that one's place in the last list.
+    places = {text: index for index, text in enumerate(lists[-1]["texts"])} if lists else {}
     runners_up: dict[str, int | None] = {}
     for row in candidates:
-        if row["caption"] and row["caption"] != winner:
-            runners_up.setdefault(row["caption"], place.get(row["resolution"]))
-    failures = (_failure(row, image) for row in [*resolutions, *candidates])
+        if row["caption"] and row["caption"] != winner.get("caption"):
+            runners_up.setdefault(
+                row["caption"], places.get(_text(row, lists[-1]["name"])) if lists else None
+            )
+
+    names = [] if method.scene is None else step_columns(method.scene)
+    failures = (_failure(row, image) for row in (*scene, *items, *candidates))
     return {
-        "resolutions": distinct,
-        "chosen": place.get(behind_winner),
+        "scene": [{"name": name, "text": row[name]} for row in scene for name in names if row[name]],
+        "sceneSteps": names,
+        "corrected": any(row.get("corrected") for row in scene),
+        "lists": lists,
         "runnersUp": list(runners_up.items()),
         "failures": list(dict.fromkeys(filter(None, failures))),
     }
+
+
+def _text(row: Row, name: str) -> str | None:
+    value = row.get(name)
+    return ", ".join(value) if isinstance(value, list) else value
 
 
 def _reason(row: Row) -> str | None:

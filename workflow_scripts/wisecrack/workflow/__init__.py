@@ -1,1 +1,1 @@
-"""What the Snakefile knows: the settings, and what each rule needs. Imports neither torch nor polars."""
+"""The only part that knows of Snakemake. What the Snakefile imports loads neither torch nor polars."""

@@ -45,7 +45,7 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
     try:
         return Settings.model_validate(config)
     except ValidationError as error:
-        raise WisecrackError(f"config: {first_fault(error)}") from None
+        raise WisecrackError(f"config: {first_fault(error, Settings)}") from None
 
 
 def merged(below: Any, above: Any) -> Any:
@@ -65,7 +65,10 @@ def _preset(name: str) -> dict[str, Any]:
 
 def _laid_over(config: dict[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
     """Merge, except that a price holds only for the model and the address that it was given for."""
-    result: dict[str, Any] = merged(config, layer)
+    # A teacher is both the eye and the writer, whatever a lower layer made those.
+    result: dict[str, Any] = merged(
+        config | ({"eye": None, "writer": None} if "teacher" in layer else {}), layer
+    )
     for name in config["methods"] if isinstance(config["methods"], Mapping) else ():
         # A method of the user's that has an optional one's name must not vanish from Table 2.
         if _at(config, "methods", name, "optional") is True and _at(layer, "methods", name, "kind"):

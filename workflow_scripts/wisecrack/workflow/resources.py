@@ -8,9 +8,9 @@ from typing import Any, Literal
 from wisecrack.data.folders import file_stamp
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.server import Server
-from wisecrack.workflow.engine import Engine, Wildcards
+from wisecrack.workflow.machines import NO_FACTS, Cluster, Machine, limit
+from wisecrack.workflow.params import Wildcards
 from wisecrack.workflow.settings import Settings
-from wisecrack.workflow.site import NO_FACTS, Cluster, Machine
 
 Work = Literal["inference", "training", "pictures"]
 
@@ -38,14 +38,14 @@ class Needs:
     hosted_jobs: int
 
 
-def needs(load: Load, site: Cluster | Machine, attempt: int) -> Needs:
-    gpus = _gpus(load, site, attempt)
+def needs(load: Load, machines: Cluster | Machine, attempt: int) -> Needs:
+    gpus = _gpus(load, machines, attempt)
     minutes = _minutes(load, gpus) * attempt
     return Needs(
-        threads=_threads(load, site, gpus),
+        threads=_threads(load, machines, gpus),
         gpu=gpus,
         mem_mb=round(_host_mb(load, gpus) * (attempt + 1) / 2),
-        runtime=round(min(minutes, site.most_minutes) if isinstance(site, Cluster) else minutes),
+        runtime=round(min(minutes, machines.most_minutes) if isinstance(machines, Cluster) else minutes),
         hosted_jobs=int(any(not server.batch for server in load.servers)),
     )
 
@@ -63,25 +63,25 @@ def _host_mb(load: Load, gpus: int) -> float:
     return host if gpus else host + _device_mb(load, load.weights_mb * (1 if load.tunes_fully else 2), 1)
 
 
-def _gpus(load: Load, site: Cluster | Machine, attempt: int) -> int:
+def _gpus(load: Load, machines: Cluster | Machine, attempt: int) -> int:
     if load.weights_mb is None:
         return 0
-    if isinstance(site, Machine):
-        return site.gpus if load.work == "training" else min(1, site.gpus)
+    if isinstance(machines, Machine):
+        return machines.gpus if load.work == "training" else min(1, machines.gpus)
     if not load.tunes_fully:
-        return min(1, site.gpus_per_node)
-    counts = range(1, site.gpus_per_node + 1)
-    fitting = (count for count in counts if _device_mb(load, load.weights_mb, count) <= site.mb_per_gpu)
-    return min(next(fitting, site.gpus_per_node) * attempt, site.gpus_per_node)
+        return min(1, machines.gpus_per_node)
+    counts = range(1, machines.gpus_per_node + 1)
+    fitting = (count for count in counts if _device_mb(load, load.weights_mb, count) <= machines.mb_per_gpu)
+    return min(next(fitting, machines.gpus_per_node) * attempt, machines.gpus_per_node)
 
 
-def _threads(load: Load, site: Cluster | Machine, gpus: int) -> int:
+def _threads(load: Load, machines: Cluster | Machine, gpus: int) -> int:
     if load.weights_mb is None:
         return PICTURE_THREADS if load.work == "pictures" else 1
-    if isinstance(site, Cluster):
-        return site.model_threads * max(gpus, 1)
+    if isinstance(machines, Cluster):
+        return machines.model_threads * max(gpus, 1)
     # Without a GPU, taking all the cores keeps one model in memory at a time.
-    return max(1, site.cores * gpus // site.gpus) if gpus else site.cores
+    return max(1, machines.cores * gpus // machines.gpus) if gpus else machines.cores
 
 
 def _minutes(load: Load, gpus: int) -> float:
@@ -94,28 +94,27 @@ def _minutes(load: Load, gpus: int) -> float:
 class Resources:
     """`threads` and `resources` for the rules of one kind of work, as functions of a job's inputs."""
 
-    def __init__(self, settings: Settings, engine: Engine, work: Work) -> None:
-        self._settings, self._engine, self._site, self._work = settings, engine, engine.site, work
+    def __init__(self, settings: Settings, workflow: Any, machines: Cluster | Machine, work: Work) -> None:
+        self._settings, self._workflow, self._machines, self._work = settings, workflow, machines, work
         # Each keeps `server.concurrency` calls in flight, so one at a time holds that limit for the run.
-        engine.limit("hosted_jobs", 1)
+        limit(workflow, "hosted_jobs", 1)
         self.threads = self._asking("threads")
         self.resources = {name: self._asking(name) for name in ("gpu", "mem_mb", "runtime", "hosted_jobs")}
-        if isinstance(self._site, Cluster):
+        if isinstance(self._machines, Cluster):
             # Snakemake cuts `threads` to the cores of the login node, and again to those of the job's.
             self.resources["cpus_per_task"] = self.threads
 
     def _asking(self, name: str) -> Any:
         def ask(wildcards: Wildcards, input: Any, attempt: int) -> int:
-            if isinstance(self._site, Machine) and self._engine.workflow.non_local_exec:
+            if isinstance(self._machines, Machine) and self._workflow.non_local_exec:
                 raise WisecrackError(NO_FACTS)
-            return int(getattr(needs(self._load(wildcards, input), self._site, attempt), name))
+            return int(getattr(needs(self._load(wildcards, input), self._machines, attempt), name))
 
         return ask
 
     def _load(self, wildcards: Wildcards, inputs: Any) -> Load:
-        named = [inputs.get("checkpoint"), *inputs.get("checkpoints", [])]
         servers, weights = [], []
-        for table in map(Path, filter(None, named)):
+        for table in dict.fromkeys(path for path in map(Path, inputs) if path.parent.name == "checkpoints"):
             model = self._settings.models.get(table.stem)  # a CBART that we train is not among them
             if model and model.server:
                 servers.append(model.server)

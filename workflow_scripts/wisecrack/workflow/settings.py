@@ -7,13 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from wisecrack.datasets.settings import SourceName, Sources
-from wisecrack.models.hosted.server import Server
-from wisecrack.models.interface import Precision
-from wisecrack.prompting.prompts import Style
-from wisecrack.ranking.crowd.settings import RankerSettings
-from wisecrack.validation import Name
-from wisecrack.voting.settings import Voting
-from wisecrack.workflow.fields import (
+from wisecrack.evaluation.settings import JudgeSettings, MetricSettings
+from wisecrack.fields import (
     SEVERAL,
     Beta,
     Count,
@@ -28,10 +23,19 @@ from wisecrack.workflow.fields import (
     as_list,
     require,
 )
-from wisecrack.workflow.methods import Adapter, Method, Pooled, Sweeps, Training
-from wisecrack.workflow.sarcasm_settings import Sarcasm
+from wisecrack.humor.chains import steps_of
+from wisecrack.humor.settings import Method, Penalty, Sweeps
+from wisecrack.models.settings import ModelSettings
+from wisecrack.prompting.chain import Step
+from wisecrack.ranking.crowd.settings import RankerSettings
+from wisecrack.ranking.settings import Pooled
+from wisecrack.safety.settings import ScreenSettings
+from wisecrack.sarcasm.settings import Sarcasm
+from wisecrack.training.settings import Adapter, Training
+from wisecrack.validation import Name
+from wisecrack.voting.settings import Voting
 
-ROLES = ("teacher", "resolver", "student")
+ROLES = ("teacher", "eye", "writer", "resolver", "student")
 
 
 class Splits(Section):
@@ -45,50 +49,8 @@ class Splits(Section):
         return self
 
 
-class ModelSettings(Section):
-    source: str
-    revision: str | None = None
-    prompting: Style | None = None
-    precision: Precision = "auto"
-    server: Server | None = None
-    tokenizer: str | None = None
-
-    @model_validator(mode="after")
-    def _tokenizer_is_for_a_server(self) -> Self:
-        if self.tokenizer and not self.server:
-            raise ValueError("only a model on a server takes a tokenizer; any other brings its own")
-        return self
-
-    @property
-    def style(self) -> Style:
-        return self.prompting or ("joint" if self.server else "stepwise")
-
-
 class Datasets(Sources):
     use: Annotated[list[SourceName], BeforeValidator(as_list)]
-
-
-class Penalty(Section):
-    source: Literal["resolutions", "built_in"]
-    min_pictures: PositiveInt
-    literal: bool
-    most_tokens: PositiveInt | None
-
-
-class Metrics(Section):
-    tokenizer: Literal["simple", "ptb", "icu"]
-    grounding: Name
-    baseline: Name | None
-
-
-class Screen(Section):
-    by: Literal["classifier", "teacher", "none"]
-    classifier: Name
-
-
-class Judge(Section):
-    model: Name
-    crowd_pairs: Annotated[int, Field(ge=0, le=100_000)]
 
 
 class Settings(Section):
@@ -107,6 +69,8 @@ class Settings(Section):
     cache: UserPath
     models: dict[Name, ModelSettings]
     teacher: Name
+    eye: Name | None
+    writer: Name | None
     resolver: Name
     student: Name
     spending_cap: NonNegativeFloat
@@ -121,12 +85,12 @@ class Settings(Section):
     table2: Names | None
     captioner: Name
     offensiveness: Name
-    screen: Screen
-    metrics: Metrics
+    screen: ScreenSettings
+    metrics: MetricSettings
     sweeps: Sweeps
     pooled: Pooled
     ranker: RankerSettings
-    judge: Judge
+    judge: JudgeSettings
     voting: Voting
     sarcasm: Sarcasm
 
@@ -142,19 +106,18 @@ class Settings(Section):
             raise ValueError(f"sarcasm.cbart.{min(taken)} has the name of a model; give it another")
         for key, name in self._own_models():
             require(key, name, self.models)
-            if self.models[name].server:
+            if not self.models[name].runs_here:
                 raise ValueError(f"{key} must be a model that runs here, not one on a server")
         return self
 
     @model_validator(mode="after")
     def _methods_exist(self) -> Self:
-        def of_kind(*kinds: str) -> list[str]:
-            return [name for name, method in self.methods.items() if method.kind in kinds]
-
         for name, method in self.methods.items():
             require(f"methods.{name}.adapter", method.adapter, self.adapters)
+            for step in method.steps or []:
+                require(f"methods.{name}.steps.adapter", step.adapter, self.adapters)
             for member in method.pool or []:
-                require(f"methods.{name}.pool", member, of_kind("direct", "ircot"))
+                require(f"methods.{name}.pool", member, self.of_kind("direct", "ircot", "chain"))
         for name, sarcastic in self.sarcasm.methods.items():
             require(f"sarcasm.methods.{name}.adapter", sarcastic.adapter, self.adapters)
         lists: dict[str, Sequence[str | None]] = {
@@ -168,21 +131,11 @@ class Settings(Section):
         for key, names in lists.items():
             for listed in names:
                 require(key, listed, self.methods)
-        require("offensiveness", self.offensiveness, of_kind("ircot"))
+        require("offensiveness", self.offensiveness, self.of_kind("ircot"))
         for name in self.sweeps.run:
             require("sweeps.run", name, self.sweeps.searches)
             search = self.sweeps.searches[name]
-            require(f"sweeps.searches.{name}.method", search.method, of_kind("direct", "ircot"))
-        return self
-
-    @model_validator(mode="after")
-    def _servers_can_do_their_part(self) -> Self:
-        for name in self.with_pools(self.compared):
-            writer, adapter = self.writer(name), self.methods[name].adapter
-            if self.models[writer].server and adapter:
-                raise ValueError(f"adapters.{adapter} cannot be trained, because {writer} is on a server")
-            if self.models[writer].server and self.beta_of(name) and not self.models[writer].tokenizer:
-                raise ValueError(f"methods.{name} has a logit bias, so models.{writer} needs a tokenizer")
+            require(f"sweeps.searches.{name}.method", search.method, self.of_kind("direct", "ircot"))
         return self
 
     @model_validator(mode="after")
@@ -193,7 +146,9 @@ class Settings(Section):
 
     def _asked_models(self) -> Iterator[tuple[str, str | None]]:
         yield from ((f"adapters.{name}.model", adapter.model) for name, adapter in self.adapters.items())
-        yield from ((f"methods.{name}.model", method.model) for name, method in self.methods.items())
+        for name, method in self.methods.items():
+            yield f"methods.{name}.model", method.model
+            yield from ((f"methods.{name}.steps.model", step.model) for step in method.steps or [])
         yield "judge.model", self.judge.model
         yield "sarcasm.consequence", self.sarcasm.consequence
         yield "sarcasm.rewriter", self.sarcasm.rewriter
@@ -210,6 +165,9 @@ class Settings(Section):
         """The methods that Table 2 is asked for."""
         return self.table2 or [name for name, method in self.methods.items() if not method.optional]
 
+    def of_kind(self, *kinds: str) -> list[str]:
+        return [name for name, method in self.methods.items() if method.kind in kinds]
+
     def with_pools(self, methods: list[str]) -> list[str]:
         """The methods, each after those that it pools."""
         return list(
@@ -217,17 +175,29 @@ class Settings(Section):
         )
 
     def model_name(self, role_or_name: str) -> str:
-        return str(getattr(self, role_or_name)) if role_or_name in ROLES else role_or_name
+        return str(getattr(self, role_or_name) or self.teacher) if role_or_name in ROLES else role_or_name
 
-    def writer(self, method: str) -> str:
-        """The model that writes a method's resolutions, or its direct captions."""
-        settings = self.methods[method]
-        adapted = self.adapters[settings.adapter].model if settings.adapter else None
-        return self.model_name(adapted or settings.model or "teacher")
+    def model(self, role_or_name: str) -> ModelSettings:
+        return self.models[self.model_name(role_or_name)]
 
-    def beta_of(self, method: str) -> float:
-        beta = self.methods[method].beta
-        return self.beta if beta == "default" else beta
+    def is_shown_pictures(self, role_or_name: str) -> bool:
+        """A writer other than the eye gets only words, so that no picture is sent to it."""
+        is_apart = role_or_name == "writer" and self.model_name("writer") != self.model_name("eye")
+        return self.model(role_or_name).vision and not is_apart
+
+    def model_of(self, step: Step) -> str:
+        """A role, or a model's name."""
+        return self.adapters[step.adapter].model if step.adapter else step.model or "writer"
+
+    def steps_of(self, method: str) -> list[Step]:
+        """None for a method that is no chain."""
+        settings, adapter = self.methods[method], self.adapter_of(method)
+        own = self.model(adapter.model if adapter else str(settings.own_model))
+        learned = bool(adapter and adapter.data == "resolutions")
+        return steps_of(settings, is_joint=own.style == "joint", learned_resolutions=learned)
+
+    def beta_of(self, owner: Method | Step) -> float:
+        return self.beta if owner.beta == "default" else owner.beta
 
     def seed_of(self, owner: Method | Adapter) -> int:
         return self.seed if owner.seed is None else owner.seed
@@ -235,12 +205,11 @@ class Settings(Section):
     def adapter_of(self, method: str) -> Adapter | None:
         return self.adapters.get(self.methods[method].adapter or "")
 
-    def is_penalised(self, method: str) -> bool:
-        adapter = self.adapter_of(method)
-        return bool(self.beta_of(method) or (adapter and adapter.negative_sampling))
+    def is_penalised(self, step: Step) -> bool:
+        return bool(self.beta_of(step) or (step.adapter and self.adapters[step.adapter].negative_sampling))
 
     def needs_references(self, method: str) -> bool:
-        adapters = map(self.adapter_of, self.with_pools([method]))
+        steps = (step for name in self.with_pools([method]) for step in self.steps_of(name))
         return self.methods[method].kind == "reference" or any(
-            adapter and adapter.data == "captions" for adapter in adapters
+            step.adapter and self.adapters[step.adapter].data == "captions" for step in steps
         )

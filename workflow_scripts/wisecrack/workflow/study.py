@@ -9,8 +9,8 @@ from wisecrack.data.sources import PictureSource
 from wisecrack.data.store import LAYOUT
 from wisecrack.datasets.settings import SourceName
 from wisecrack.errors import WisecrackError
+from wisecrack.prompting.library import PromptLibrary
 from wisecrack.prompting.prompts import Prompt
-from wisecrack.workflow.prompt_book import PromptBook
 from wisecrack.workflow.settings import Settings
 from wisecrack.workflow.variants import Variants
 
@@ -34,18 +34,13 @@ class Study:
         self.captions = settings.captions or (None if settings.images or self.datasets else DEMO_CAPTIONS)
         self.has_references = bool(self.captions or self.datasets)
         self.methods = self.runnable(settings.compared)
-        if not self.methods:
-            raise WisecrackError("config: every method in table2 needs a captions table, and there is none")
-
         searched = {name: settings.sweeps.searches[name].method for name in settings.sweeps.run}
         self.searches = [name for name, method in searched.items() if self.runnable([method])]
         self.points = [point for point in self.variants.points if point.search in self.searches]
 
-        self.prompts = PromptBook(settings)
-        self.prompts.check_own()
-        for name in settings.with_pools(self.methods):
-            if settings.methods[name].kind in ("direct", "ircot"):
-                self.writer_prompt(name)
+        self.prompts = PromptLibrary(settings.prompts, settings.language)
+        self.prompts.check_own([step.prompt for name in given.methods for step in given.steps_of(name)])
+        self.given_methods = list(given.methods)
 
     @cached_property
     def listing(self) -> str:
@@ -55,13 +50,34 @@ class Study:
     def runnable(self, methods: list[str]) -> list[str]:
         return [name for name in methods if self.has_references or not self.settings.needs_references(name)]
 
-    def writer_prompt(self, method: str) -> Prompt:
-        """What a method asks of its own model: a caption, reasoning, or resolutions."""
-        settings, adapter = self.settings.methods[method], self.settings.adapter_of(method)
-        name = settings.prompt or ("cot" if settings.kind == "cot" else "resolutions")
-        if name == "resolutions" and adapter and adapter.data == "resolutions":
-            name = "trained_resolutions"
-        return self.prompts.get(self.settings.writer(method), name)
+    def listed_in(self, table: str) -> list[str]:
+        """The methods that the table with this number is asked for."""
+        settings = self.settings
+        pair = ["reference", settings.voting.against_reference]
+        return {"1": settings.table1, "2": settings.compared, "3": settings.voting.best_of, "4": pair}[table]
+
+    def rows_of(self, table: str) -> list[str]:
+        listed = self.listed_in(table)
+        runnable = self.runnable(listed)
+        # A vote among fewer methods would be another vote.
+        if not runnable or (table in "34" and runnable != listed):
+            raise WisecrackError(
+                f"table{table} needs reference captions; name a table with --config captions=FILE"
+            )
+        return runnable
+
+    def prompt(self, model: str, name: str, *variables: str, scored: bool = False) -> Prompt:
+        """In its stepwise form a `scored` prompt has its answers scored, which a server cannot do."""
+        settings = self.settings.model(model)
+        return self.prompts.get(
+            "joint" if scored and not settings.runs_here else settings.style, name, variables
+        )
+
+    def require_english(self, what: str) -> None:
+        if self.settings.language != "en":
+            raise WisecrackError(
+                f"config: {what} works in English only, and language is {self.settings.language}"
+            )
 
     def paper_label(self, method: str, run_as: str | None = None) -> str | None:
         settings = self.settings.methods[method]
@@ -77,7 +93,8 @@ class Study:
     def _if_off(self, method: str, run_as: str) -> str:
         """A row's name must not promise a penalty that `beta`, or the winner of a search, has turned off."""
         planned, trained = (self.settings.adapter_of(name) for name in (method, run_as))
-        off = ["beta"] if self.settings.methods[method].beta and not self.settings.beta_of(run_as) else []
+        is_unbiased = not self.settings.beta_of(self.settings.methods[run_as])
+        off = ["beta"] if self.settings.methods[method].beta and is_unbiased else []
         if planned and trained and planned.negative_sampling and not trained.negative_sampling:
             off.append("alpha")
         return "".join(f" (off: {name} is 0)" for name in off)

@@ -5,7 +5,8 @@ from itertools import product
 from typing import Any, TypeVar
 
 from wisecrack.errors import WisecrackError
-from wisecrack.workflow.methods import Adapter, Method, Search
+from wisecrack.humor.settings import Method, Search
+from wisecrack.training.settings import Adapter
 from wisecrack.workflow.settings import Settings
 
 Entry = TypeVar("Entry", Method, Adapter)
@@ -46,7 +47,7 @@ class Variants:
         trained = {key: value for key, value in values.items() if key != "beta"}
 
         def with_seed(seed: int) -> str:
-            changes: dict[str, Any] = {"beta": values.get("beta", self._given.beta_of(search.method))}
+            changes: dict[str, Any] = {"beta": values.get("beta", self._given.beta_of(method))}
             reseeded = {} if seed == self._given.seed else {"seed": seed}
             changes |= reseeded
             if method.adapter:

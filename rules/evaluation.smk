@@ -1,0 +1,154 @@
+# The tables of scores and of votes, and a model's verdict.
+
+from wisecrack.evaluation.metrics import TEXT_METRICS
+from wisecrack.paths import NGRAM_COUNTS
+from wisecrack.voting.stamp import stamp as stamp_of_votes
+
+TOKENIZER = settings.metrics.tokenizer
+
+
+def ngram_source(wildcards):
+    if TOKENIZER == "ptb":
+        study.require_english("the ptb tokenizer")
+    return background(NGRAM_COUNTS.get(TOKENIZER))
+
+
+def captions_in(number):
+    return [f"results/captions/{method}.parquet" for method in study.rows_of(number)]
+
+
+def winners_in(number):
+    return plan.winners(study.rows_of(number))
+
+
+def labels_in(number):
+    return [(method, study.paper_label(method, plan.run_as(method))) for method in study.rows_of(number)]
+
+
+def left_out_of(number):
+    return [method for method in study.listed_in(number) if method not in study.rows_of(number)]
+
+
+def selected_on(wildcards):
+    measures = ["grounding"] * bool(settings.pooled.weights.grounding) + list(TEXT_METRICS)
+    return dict.fromkeys(settings.of_kind("pooled"), ", ".join(measures))
+
+
+def baseline_to_judge(wildcards):
+    if settings.metrics.baseline not in study.methods or len(study.methods) < 2:
+        raise WisecrackError("config: the judge needs metrics.baseline and another method in table2")
+    return settings.metrics.baseline
+
+
+# In how many of COCO's pictures each n-gram occurs, which SelfCIDEr weighs by.
+use rule step as coco_ngrams with:
+    input:
+        coco=COCO,
+        records=plan.records,
+    output:
+        table="results/coco/ngrams.parquet",
+    log:
+        "results/logs/coco/ngrams.log",
+    params:
+        **call("evaluation.steps.coco_ngrams", source=ngram_source, tokenizer=TOKENIZER),
+
+
+# Each method's scores on the pictures that every method captioned.
+use rule model_step as table2 with:
+    input:
+        captions=later(captions_in, "2"),
+        winners=later(winners_in, "2"),
+        images="results/images.parquet",
+        ngrams="results/coco/ngrams.parquet",
+        grounding=plan.model(settings.metrics.grounding),
+    output:
+        table="results/table2.parquet",
+        csv=report("results/table2.csv", caption="../resources/report/table.rst", category="Tables"),
+        differences_table="results/table2_differences.parquet",
+        differences_csv=report(
+            "results/table2_differences.csv",
+            caption="../resources/report/differences.rst",
+            category="Tables",
+        ),
+    log:
+        "results/logs/table2.log",
+    params:
+        **call(
+            "evaluation.steps.table",
+            labels=later(labels_in, "2"),
+            left_out=later(left_out_of, "2"),
+            selected_on=selected_on,
+            tokenizer=TOKENIZER,
+            baseline=settings.metrics.baseline,
+            seed=settings.seed,
+        ),
+
+
+# The same for the methods of Table 1.
+use rule table2 as table1 with:
+    input:
+        captions=later(captions_in, "1"),
+        winners=later(winners_in, "1"),
+        images="results/images.parquet",
+        ngrams="results/coco/ngrams.parquet",
+        grounding=plan.model(settings.metrics.grounding),
+    output:
+        table="results/table1.parquet",
+        csv=report("results/table1.csv", caption="../resources/report/table.rst", category="Tables"),
+        differences_table="results/table1_differences.parquet",
+        differences_csv=report(
+            "results/table1_differences.csv",
+            caption="../resources/report/differences.rst",
+            category="Tables",
+        ),
+    log:
+        "results/logs/table1.log",
+    params:
+        **params(labels=later(labels_in, "1"), left_out=later(left_out_of, "1")),
+
+
+# Tables 3 and 4: what people voted for.
+use rule local_step as votes with:
+    input:
+        captions=by("number", captions_in),
+        winners=by("number", winners_in),
+        images="results/images.parquet",
+    output:
+        table="results/table{number}.parquet",
+        csv="results/table{number}.csv",
+    log:
+        "results/logs/table{number}.log",
+    wildcard_constraints:
+        number="3|4",
+    params:
+        **call(
+            "voting.steps.votes",
+            task=by("number", {"3": "best", "4": "pair"}.get),
+            folder=settings.voting.folder,
+            labels=by("number", labels_in),
+            pictures=settings.voting.pictures,
+            seed=settings.seed,
+            watched=later(stamp_of_votes, settings.voting.folder),
+        ),
+
+
+# How often a model prefers each method to the baseline, and how often it agrees with the crowd.
+use rule model_step as judge with:
+    input:
+        captions=later(captions_in, "2"),
+        images="results/images.parquet",
+        ratings="results/ratings.parquet" if settings.judge.crowd_pairs else [],
+        judge=plan.model(settings.judge.model),
+    output:
+        table="results/judge.parquet",
+        csv="results/judge.csv",
+    log:
+        "results/logs/judge.log",
+    params:
+        **call(
+            "evaluation.steps.judge",
+            prompt=plan.prompt(settings.judge.model, "judge", "captions", scored=True),
+            baseline=baseline_to_judge,
+            pairs=settings.judge.crowd_pairs,
+            seed=settings.seed,
+        ),

@@ -1,0 +1,21 @@
+# Comes last, because it serves every table that an earlier rule makes in shards.
+
+
+def shards_of(table):
+    if table.startswith("sarcasm/"):
+        return SARCASM.each(table)
+    return HUMOR.each(table, chains.splits_of(table))
+
+
+# One table from its shards.
+use rule local_step as merge with:
+    input:
+        shards=by("table", shards_of),
+    output:
+        table="results/{table}.parquet",
+    log:
+        "results/logs/{table}.log",
+    wildcard_constraints:
+        table=f"{HUMOR.merged}|{SARCASM.merged}",
+    params:
+        **call("data.steps.merge"),

@@ -1,0 +1,19 @@
+"""The config's `metrics` and `judge`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from wisecrack.fields import Section
+from wisecrack.validation import Name
+
+
+class MetricSettings(Section):
+    tokenizer: Literal["simple", "ptb", "icu"]
+    grounding: Name
+    baseline: Name | None
+
+
+class JudgeSettings(Section):
+    model: Name
+    crowd_pairs: Annotated[int, Field(ge=0, le=100_000)]

@@ -1,0 +1,76 @@
+"""The models that a job's inputs name. Only here is the choice made between a server and this machine."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from wisecrack.data.artifacts import ModelRecord, read_artifact
+from wisecrack.data.job import Job, models_of
+from wisecrack.models.cached import CachedModel, cached_local_model
+from wisecrack.models.checkpoints import Checkpoint, sees_pictures
+from wisecrack.models.hosted.server import Server
+from wisecrack.models.interface import Backend, Precision
+from wisecrack.progress import job_title
+
+
+def checkpoint_of(job: Job, model: str, role: str | None = None) -> Checkpoint:
+    """The job's input `model`, which its output credits under `role`, or else under that name."""
+    checkpoint = _checkpoint(_facts(job, model))
+    job.credit(role or model, ModelRecord(checkpoint.name, checkpoint.revision))
+    return checkpoint
+
+
+def precision_of(job: Job, model: str) -> Precision:
+    precision: Precision = _facts(job, model)["precision"]
+    return precision
+
+
+def architecture_of(job: Job, model: str) -> str | None:
+    """transformers' `model_type`. None for a server's model, whose files cannot be seen."""
+    facts = _facts(job, model)
+    return None if facts["server"] else _checkpoint(facts).config().get("model_type", "")
+
+
+def is_text_only(job: Job, model: str) -> bool:
+    return architecture_of(job, model) is not None and not sees_pictures(_checkpoint(_facts(job, model)))
+
+
+def open_model(
+    job: Job, model: str, role: str, penalty: pl.DataFrame | None = None
+) -> tuple[CachedModel, ModelRecord]:
+    """With the job's input `adapter`, if it has one. A server must prove that it applies the `penalty`."""
+    facts, adapter = _facts(job, model), next(iter(job.files("adapter")), None)
+    checkpoint = _checkpoint(facts)
+    record = models_of(adapter)["student"] if adapter else ModelRecord(checkpoint.name, checkpoint.revision)
+    job.credit(role, record)
+    if facts["server"]:
+        server = Server.model_validate_json(facts["server"])
+        return _hosted(checkpoint, server, facts["spending_cap"], penalty, job.cache), record
+    return cached_local_model(checkpoint, facts["precision"], job.cache, adapter and adapter.parent), record
+
+
+def _facts(job: Job, model: str) -> dict[str, Any]:
+    return read_artifact(job.files(model)[0]).row(0, named=True)
+
+
+def _checkpoint(facts: dict[str, Any]) -> Checkpoint:
+    return Checkpoint(facts["name"], facts["revision"], facts["path"], facts.get("stamp", ""))
+
+
+def _hosted(
+    checkpoint: Checkpoint, server: Server, cap: float, penalty: pl.DataFrame | None, cache: Path
+) -> CachedModel:
+    def load() -> Backend:
+        # A job whose replies are all cached needs neither the SDK nor a key.
+        from wisecrack.models.hosted.backend import HostedBackend
+        from wisecrack.models.hosted.ledger import Ledger
+
+        canary = None
+        if penalty is not None:
+            canary = max(penalty.select("token_id", "token").iter_rows(), key=lambda pair: len(pair[1]))
+        return HostedBackend(
+            checkpoint.name, server, Ledger(cache, cap), cache, job_title.get(), canary, checkpoint.revision
+        )
+
+    return CachedModel([checkpoint.name, checkpoint.revision, server.identity], load, cache)

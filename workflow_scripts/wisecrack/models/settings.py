@@ -1,0 +1,40 @@
+"""An entry of the config's `models`, and what can be asked of that model."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from wisecrack.fields import Section
+from wisecrack.models.hosted.server import Server
+from wisecrack.models.interface import Precision
+
+Style = Literal["stepwise", "joint"]
+
+
+class ModelSettings(Section):
+    source: str
+    revision: str | None = None
+    prompting: Style | None = None
+    precision: Precision = "auto"
+    server: Server | None = None
+    tokenizer: str | None = None
+    vision: bool = True
+
+    @model_validator(mode="after")
+    def _tokenizer_is_for_a_server(self) -> Self:
+        if self.tokenizer and self.runs_here:
+            raise ValueError("only a model on a server takes a tokenizer; any other brings its own")
+        return self
+
+    @property
+    def runs_here(self) -> bool:
+        """Only then can it be trained, and score a given answer."""
+        return self.server is None
+
+    @property
+    def takes_a_bias(self) -> bool:
+        return self.runs_here or bool(self.tokenizer)
+
+    @property
+    def style(self) -> Style:
+        return self.prompting or ("stepwise" if self.runs_here else "joint")

@@ -1,1 +1,0 @@
-"""One module per rule: read Parquet, call a plain function, write Parquet."""

@@ -1,0 +1,55 @@
+"""The calls to hosted models that Table 2 takes, read off its chains."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from wisecrack.models.hosted.estimate import PlannedCalls
+from wisecrack.prompting.chain import plural
+from wisecrack.workflow.chains import Chains, PlannedStep
+from wisecrack.workflow.study import Study
+
+
+def planned_calls(study: Study) -> list[PlannedCalls]:
+    chains = Chains(study)
+    return [
+        PlannedCalls(
+            step=step.table,
+            model=model.source,
+            server=model.server,
+            splits=step.splits,
+            per_picture=step.replies // (step.count or step.replies)
+            if step.reply == "list"
+            else step.replies,
+            prompt_characters=len(step.prompt.question) + _quoted_tokens(step),
+            max_tokens=step.prompt.sampling.max_tokens,
+        )
+        for step in chains.behind(_last_steps(study, chains))
+        if (model := study.settings.model(step.model)).server
+    ]
+
+
+def _last_steps(study: Study, chains: Chains) -> Iterator[PlannedStep]:
+    settings = study.settings
+    searched = study.points if settings.sweeps.use_winners else []
+    for name in [*study.methods, *(name for point in searched for name in point.methods.values())]:
+        if name in chains.methods:
+            yield chains.selection(name) if name in chains.selecting else chains.of(name)[-1]
+        for member in settings.methods[name].pool or []:
+            yield chains.candidates(member)
+            if settings.pooled.stock_phrases == "training":
+                yield chains.candidates(study.variants.on_train[member])
+            if settings.screen.by == "teacher":
+                prompt, last = study.prompts.get("joint", "offensiveness"), chains.candidates(member)
+                yield replace(
+                    last, table=f"captions/{name}", model="eye", prompt=prompt, reply="list", count=None
+                )
+
+
+def _quoted_tokens(step: PlannedStep) -> int:
+    """The most of the earlier replies that the prompt can hold."""
+    read = step.prompt.variables
+    return sum(
+        earlier.prompt.sampling.max_tokens * (earlier.replies if is_whole and earlier.reply != "list" else 1)
+        for earlier in step.earlier
+        if (is_whole := plural(earlier.name) in read) or earlier.name in read
+    )

@@ -1,0 +1,108 @@
+"""Runs one job in a fresh process: sets it up, calls its step, and logs what goes wrong."""
+
+import gc
+import importlib
+import logging
+import os
+import re
+import resource
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from wisecrack.data.atomic import sweep_drafts
+from wisecrack.errors import WisecrackError
+from wisecrack.models.gpus import own_gpus
+from wisecrack.progress import job_title
+from wisecrack.workflow.orphans import end_with_snakemake
+from wisecrack.workflow.params import read_params
+
+GPU_LOCKS = Path(".snakemake", "gpus")
+
+log = logging.getLogger("wisecrack")
+
+
+def run_job(snakemake: Any) -> None:
+    """Takes the object that Snakemake gives to a script."""
+    log_file = snakemake.log[0]
+    _prepare_process(snakemake.threads)
+    log.setLevel(logging.DEBUG)
+    log.propagate = False
+    if any(Path(path).parent.name == "checkpoints" for path in snakemake.input):
+        # An earlier job has downloaded the models, so this one can run on a node without a network.
+        os.environ["HF_HUB_OFFLINE"] = "1"
+    job_title.set(re.sub(r"^.*?logs/(shards/[^/]+/)?|\.log$", "", log_file))
+
+    try:
+        end_with_snakemake()
+        log.addHandler(_Log(log_file))
+        with own_gpus(snakemake.resources.get("gpu", 0), GPU_LOCKS):
+            _call_step(snakemake)
+    except KeyboardInterrupt:
+        os._exit(128 + signal.SIGINT)
+    except (WisecrackError, OSError) as error:
+        log.error("%s", error)
+        sys.exit(1)
+    except Exception as error:
+        log.exception("%s failed with %r; see %s", job_title.get(), error, Path(log_file).absolute())
+        sys.exit(1)
+    log.debug("took %.1f s of CPU and %d MB", time.process_time(), _peak_mb())
+    # The outputs are closed and the log is not buffered. Taking torch down would cost another second.
+    sys.stderr.flush()
+    os._exit(0)
+
+
+def _call_step(snakemake: Any) -> None:
+    # Only now, because numpy and polars size their thread pools as they load.
+    from pydantic import ConfigDict, validate_call
+
+    from wisecrack.data.job import Job
+    from wisecrack.data.store import LAYOUT
+
+    step, code, cache, settings = read_params(dict(snakemake.params.items()))
+    for folder in (cache / LAYOUT, Path("results")):
+        sweep_drafts(folder)
+    module, _, name = step.rpartition(".")
+    inputs, outputs = dict(snakemake.input.items()), dict(snakemake.output.items())
+    job = Job(step, settings, code, cache, inputs, outputs, snakemake.wildcards.get("shard"))
+    function = getattr(importlib.import_module(f"wisecrack.{module}"), name)
+    validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)(job, **settings)
+
+
+def _prepare_process(threads: int) -> None:
+    # A scheduler's notice is a Ctrl-C: the answers to calls in flight are still kept.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for library in ("OMP", "MKL", "OPENBLAS"):
+        os.environ[f"{library}_NUM_THREADS"] = str(min(threads, cores))
+    # Threads that spin while they wait make a step many times slower when anything else is running.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # A few microseconds of it, though, bridge the gaps between a layer's kernels.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Importing torch makes millions of lasting objects, and collecting among them doubles the wait.
+    gc.set_threshold(200_000, 50, 50)
+
+
+def _peak_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+class _Log(logging.Handler):
+    """The closing summary repeats warnings and errors from this file, where they cannot scroll away."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self._path = Path(path)
+        self._path.touch()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            with self._path.open("a", encoding="utf-8", errors="backslashreplace") as file:
+                print(record.levelname, self.format(record), file=file)
+        except OSError:  # a full disk must not hide the line that says so
+            if record.levelno >= logging.WARNING:
+                print(f"{record.levelname.capitalize()}: {record.getMessage()}", file=sys.stderr)

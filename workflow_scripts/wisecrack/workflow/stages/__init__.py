@@ -1,1 +1,0 @@
-"""One class for each file of rules: what its rules need, and their jobs."""
