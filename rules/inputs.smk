@@ -3,19 +3,19 @@
 from wisecrack.workflow.shards import GROUPS, IMAGES, REFERENCES
 
 
-def given_splits(wildcards):
-    """A table's splits count by the table's digest, so that reading it again reruns nothing else."""
-    if not study.has_references:
-        return []
-    return REFERENCES if study.datasets else ancient(REFERENCES)
-
-
 def captions_to_shard(paper):
     return REFERENCES if paper == "humor" and study.has_references else []
 
 
 def listing(wildcards):
-    return [study.listing, study.captions and Tracked.of(study.captions)]
+    return study.listing
+
+
+REFERENCES_STEP = (
+    call("datasets.steps.references")
+    if study.datasets
+    else call("data.steps.references", source=study.pictures, table=tracked(study.captions), watched=listing)
+)
 
 
 # The rows of the captions table that name a picture, or those of the data sets.
@@ -28,22 +28,13 @@ use rule step as references with:
     log:
         "results/logs/references.log",
     params:
-        **(
-            call("datasets.steps.references")
-            if study.datasets
-            else call(
-                "data.steps.references",
-                source=study.pictures,
-                table=tracked(study.captions),
-                watched=listing,
-            )
-        ),
+        **REFERENCES_STEP,
 
 
 # Every picture, with its hash, its split and whether it can be used.
 use rule picture_step as images with:
     input:
-        references=given_splits,
+        references=REFERENCES if study.has_references else [],
         records=plan.records,
     output:
         table="results/images.parquet",

@@ -45,7 +45,7 @@ def test_the_reason_for_a_rerun_names_the_setting(finished):
     assert "before: 'beta: 50' now: 'beta: 25'" in printed.stdout
 
 
-def test_an_edit_to_the_csv_reader_reruns_only_what_uses_the_captions_table(finished):
+def test_an_edit_to_the_csv_reader_reruns_nothing(finished):
     study = finished.with_own_project()
     edit(
         study.project / "workflow_scripts/wisecrack/data/delimited.py",
@@ -53,11 +53,7 @@ def test_an_edit_to_the_csv_reader_reruns_only_what_uses_the_captions_table(fini
         "WITHIN_LINES = 60",
     )
 
-    assert study.remade_by(TABLE) == TABLES | {
-        "references",
-        "models/captions_ce/loss",
-        "models/captions_pl/loss",
-    } | steps(["reference", "trained_ce", "trained_pl"], "captions")
+    assert study.remade_by(TABLE) == set()
 
 
 def test_a_prompt_edit_reruns_what_uses_it(finished):

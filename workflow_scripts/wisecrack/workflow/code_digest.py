@@ -10,6 +10,13 @@ from wisecrack.paths import PACKAGE
 
 # A module of ours, and a name at its top level. The empty name stands for what it does when imported.
 Definition = tuple[str, str]
+# Every run starts from the tables that these read, so an edit there would rerun all of it. A release does.
+PLUMBING = (
+    "wisecrack.data.tables",
+    "wisecrack.data.delimited",
+    "wisecrack.data.atomic",
+    "wisecrack.progress",
+)
 
 
 @cache
@@ -27,7 +34,7 @@ def reached_from(step: str) -> set[Definition]:
     found: set[Definition] = set()
     pending = [(module, name)]
     while pending:
-        if (definition := pending.pop()) not in found:
+        if (definition := pending.pop()) not in found and definition[0] not in PLUMBING:
             found.add(definition)
             pending += [(definition[0], ""), *_uses(*definition)]
     return found
