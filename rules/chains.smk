@@ -28,7 +28,7 @@ use rule model_step as chain_step with:
         images=HUMOR.pictures,
         scene=HUMOR.own(of_step("scene")),
         listed=HUMOR.own(of_step("items")),
-        corrections="results/corrections.parquet" if settings.corrections else [],
+        corrections=HUMOR.corrections if settings.corrections else [],
         model=plan.model(of_step("model")),
         adapter=plan.adapter(of_step("adapter")),
         penalty=plan.penalty(of_step("penalised_model")),

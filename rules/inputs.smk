@@ -1,10 +1,14 @@
 # What a run starts from: pictures and reference captions. And, for a large run, its shards.
 
-from wisecrack.workflow.shards import GROUPS, IMAGES, REFERENCES
+from wisecrack.workflow.shards import CORRECTIONS, GROUPS, IMAGES, REFERENCES
 
 
 def captions_to_shard(paper):
     return REFERENCES if paper == "humor" and study.has_references else []
+
+
+def corrections_to_shard(paper):
+    return CORRECTIONS if paper == "humor" and settings.corrections else []
 
 
 def listing(wildcards):
@@ -55,6 +59,7 @@ checkpoint shards:
     input:
         images=by("paper", IMAGES.get),
         references=by("paper", captions_to_shard),
+        corrections=by("paper", corrections_to_shard),
     output:
         table="results/shards/{paper}.parquet",
         index="results/shards/{paper}.json",

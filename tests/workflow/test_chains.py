@@ -100,6 +100,11 @@ def test_any_step_can_be_corrected_also_in_shards(puns, talker):
     why = json.loads(wisecrack(puns, "why", "test7.png", "--method", "puns", "--json").stdout)
     assert [step["model"] for step in why["steps"][:2]] == ["talker-1", "a correction"]
 
+    (puns.folder / "fixes.csv").write_text("\n".join([*rows, "test8.png,,,Mine again."]))
+    remade = puns.remade_by("results/captions/puns.parquet")
+    assert puns.table("captions/puns").filter(image_id="test8.png")["caption"].item() == "Mine again."
+    assert sum(name.endswith("/captions/puns") for name in remade) == 1
+
 
 def test_it_can_be_the_captioner(puns, inputs):
     picture = f"{inputs['images']}/test6.png"

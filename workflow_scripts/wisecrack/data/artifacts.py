@@ -1,8 +1,7 @@
 """Parquet files that record what made them."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +36,8 @@ class Provenance:
     package_version: str
     format_version: int = FORMAT_VERSION
     seed: int | None = None  # None: nothing random went into it
-    inputs: Sequence[str] = ()  # the tables that it was made from, within results/ and without .parquet
+    # The tables that it was made from, within results/ and without .parquet, each with its file's digest.
+    inputs: dict[str, str] = field(default_factory=dict)
 
 
 def write_artifact(table: pl.DataFrame, path: Path, provenance: Provenance) -> None:

@@ -11,6 +11,7 @@ import polars as pl
 
 from wisecrack.data.artifacts import ModelRecord, Provenance, read_artifact, read_provenance, write_artifact
 from wisecrack.data.manifest import with_picture_hashes
+from wisecrack.data.store import file_digest
 from wisecrack.data.tables import write_csv
 from wisecrack.data.trace import Trace, trace_file
 from wisecrack.errors import WisecrackError
@@ -97,7 +98,8 @@ class Job:
         )
 
     def provenance(self) -> Provenance:
-        inputs = [name for paths in self._inputs.values() for path in paths if (name := _part(path, "name"))]
+        files = (path for paths in self._inputs.values() for path in paths)
+        inputs = {name: file_digest(path) for path in files if (name := _part(path, "name"))}
         return Provenance(
             self.step,
             self.settings,

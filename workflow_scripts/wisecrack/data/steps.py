@@ -35,11 +35,14 @@ def shards(job: Job, groups: dict[str, str], size: int, most_train: int | None, 
     """`groups` maps the name of a group of shards to its split. The index has digests of their contents."""
     job.seed = seed if most_train else None  # only the sample is random
     images = job.read("images")
-    references = job.read("references") if job.has("references") else images.select("image_id")
+    references, corrections = (
+        job.read(name) if job.has(name) else images.select("image_id").clear()
+        for name in ("references", "corrections")
+    )
 
-    def captions_of(pictures: pl.DataFrame) -> str:
+    def rows_of(table: pl.DataFrame, pictures: pl.DataFrame) -> str:
         # In the table's order, which breaks ties between captions and orders the training examples.
-        return digest(references.join(pictures, "image_id", "semi", maintain_order="left").write_csv())
+        return digest(table.join(pictures, "image_id", "semi", maintain_order="left").write_csv())
 
     sampled = within_sample(images, most_train, seed)
     shards: dict[str, pl.DataFrame] = {}
@@ -51,9 +54,12 @@ def shards(job: Job, groups: dict[str, str], size: int, most_train: int | None, 
 
     learned = images.filter(pl.col("split") != "test")
     index = {
-        "shards": {name: digest(pictures.rows()) for name, pictures in shards.items()},
-        "captions": {name: captions_of(pictures) for name, pictures in shards.items()},
-        "learned": digest([learned.rows(), captions_of(learned)]),
+        "shards": {
+            name: digest([pictures.rows(), rows_of(corrections, pictures)])
+            for name, pictures in shards.items()
+        },
+        "captions": {name: rows_of(references, pictures) for name, pictures in shards.items()},
+        "learned": digest([learned.rows(), rows_of(references, learned)]),
     }
     with replacing(job.outputs["index"]) as draft:
         draft.write_text(json.dumps(index), encoding="utf-8")

@@ -124,9 +124,9 @@ def _lineage(folder: Path, table: str, image_id: str) -> Iterator[str]:
         raise WisecrackError(
             f"{path} has no record of its prompts; make it again, which the cache makes quick"
         )
-    for name in provenance.inputs:
+    for name, digest in provenance.inputs.items():
         if _is_step(folder, name, image_id):
-            if _written(folder, name) > _written(folder, table):
+            if file_digest(folder / f"{name}.parquet") != digest:
                 raise WisecrackError(
                     f"{path} is older than {name}.parquet, which it was made from; make it again"
                 )

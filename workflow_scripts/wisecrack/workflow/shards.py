@@ -21,7 +21,7 @@ GROUPS: dict[Paper, dict[str, str]] = {
     "sarcasm": {"sarcasm": "test"},
 }
 IMAGES: dict[Paper, str] = {"humor": "results/images.parquet", "sarcasm": "results/sarcasm/images.parquet"}
-REFERENCES = "results/references.parquet"
+REFERENCES, CORRECTIONS = "results/references.parquet", "results/corrections.parquet"
 
 
 class Shards:
@@ -30,6 +30,7 @@ class Shards:
         self._folder = "shards/{shard}/" if is_large else ""
         self._tables: list[str] = []
         self.references: str = ancient(REFERENCES) if is_large else REFERENCES
+        self.corrections: str = ancient(CORRECTIONS) if is_large else CORRECTIONS
 
     def table(self, name: str, like: str | None = None) -> str:
         """A rule's output, which a large run then merges. It matches `like`, or else any wildcards."""
