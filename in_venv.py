@@ -39,6 +39,9 @@ def main(command: list[str]) -> None:
         sys.exit("wisecrack needs Python 3.11 or newer.")
     install("" if command[0] in NEED_NO_DEV_TOOLS else "[dev]")
     os.environ["PATH"] = f"{VENV / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    if command[0] == "snakemake" and Path.cwd() == PROJECT and "--help" not in command:
+        # The same Snakemake, behind a check of the arguments that it would answer with a traceback.
+        command = ["wisecrack", "run", *command[1:]]
     os.execvp(command[0], command)
 
 
