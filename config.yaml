@@ -249,7 +249,7 @@ sarcasm:
   # What adapters with `data: sarcasm` learn from: a folder and its captions table, else a data set, else
   # the demo's model-written pairs.
   pairs: {images: null, captions: null, dataset: null}
-  # CBART models to train, by a name that writers can then list. docs/cbart.md has the keys.
+  # CBART models to train, by a name that writers can then list. docs/egrm.md has the keys.
   cbart: {}
   # kind: egrm, r3, mts, or tuned with an adapter. keywords: both, tags or consequence.
   # weights: the powers of relation, sarcasticness and grammaticality, each 1 by default.
