@@ -1,5 +1,7 @@
 # Every method that is a chain: IRCoT, the plain prompt, the chain of thought, and yours.
 
+COT_TABLES = [f"captions/{method}" for method in settings.of_kind("cot")]
+
 
 def of_step(fact):
     """A fact of the `PlannedStep` that writes the job's table."""
@@ -82,7 +84,13 @@ use rule chain_step as candidates with:
 # The last step of a chain without a count.
 use rule chain_step as direct_captions with:
     wildcard_constraints:
-        table=any_of(chains.tables("captions")),
+        table=any_of(table for table in chains.tables("captions") if table not in COT_TABLES),
+
+
+# The same, after a plain chain of thought.
+use rule chain_step as cot_captions with:
+    wildcard_constraints:
+        table=any_of(COT_TABLES),
 
 
 # The best candidate, as in IRCoT's step 5.

@@ -138,7 +138,7 @@ use rule model_step as judge with:
         captions=later(captions_in, "2"),
         images="results/images.parquet",
         ratings="results/ratings.parquet" if settings.judge.crowd_pairs else [],
-        judge=plan.model(settings.judge.model),
+        judge=plan.model(later(study.looking, "judge.model", settings.judge.model)),
     output:
         table="results/judge.parquet",
         csv="results/judge.csv",

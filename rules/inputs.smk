@@ -15,6 +15,14 @@ def listing(wildcards):
     return study.listing
 
 
+def listing_and_checkpoints(wildcards):
+    """Snakemake takes a result for current while it waits on a checkpoint that has never run.
+
+    So a setting that brings one in must rerun a rule that comes before it.
+    """
+    return [study.listing, study.is_large, settings.sweeps.use_winners]
+
+
 REFERENCES_STEP = (
     call("datasets.steps.references")
     if study.datasets
@@ -50,7 +58,7 @@ use rule picture_step as images with:
             source=study.pictures,
             train=settings.splits.train,
             dev=settings.splits.dev,
-            watched=listing,
+            watched=listing_and_checkpoints,
         ),
 
 

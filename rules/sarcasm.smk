@@ -91,7 +91,7 @@ use rule model_step as first_sentences with:
     input:
         images=SARCASM.pictures,
         lexicons="results/datasets/lexicons.parquet",
-        teacher=plan.model("eye"),
+        teacher=plan.model(later(study.looking, "the eye", "eye")),
     output:
         table=SARCASM.table("sarcasm/first_sentences"),
     log:

@@ -174,3 +174,10 @@ def test_corrections_may_correct_nothing(saved, pictures, rows, n_warnings):
 def test_bad_corrections(saved, pictures, text, message):
     with pytest.raises(WisecrackError, match=message):
         read_corrections(saved(text), pictures, STEPS)
+
+
+def test_a_column_of_our_own_results_is_no_near_miss(saved, pictures):
+    text = "image,description,reason\na.jpg,A cat,it saw a dog\n"
+    assert read_corrections(saved(text), pictures, ["description", "reasoning"])[0]["text"].to_list() == [
+        "A cat"
+    ]

@@ -240,3 +240,12 @@ def test_a_step_that_would_know_nothing_of_the_picture_is_refused(saying):
 
     with pytest.raises(WisecrackError, match="description reads no earlier step"):
         describe([PICTURE], replace(asker, sees=False), "stepwise")
+
+
+def test_a_correction_stands_although_an_earlier_step_failed_but_not_for_an_unreadable_file(saying):
+    asker, _ = saying()
+    lost = PICTURE | {"status": "failed", "reason": "refused", "given": ["Mine."]}
+
+    rows = run_step([lost, lost | {"split": "test"}], asker, "caption", prompt("joint", "simple"), "line")
+
+    assert [(row["status"], row.get("caption")) for row in rows] == [("failed", None), ("ok", "Mine.")]

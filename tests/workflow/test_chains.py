@@ -89,6 +89,7 @@ def test_any_step_can_be_corrected_also_in_shards(puns, talker):
         "test7.png,,diet,",
     ]
     (puns.folder / "fixes.csv").write_text("\n".join([*rows, "test8.png,,,Mine."]))
+    puns.snakemake("results/captions/puns.parquet")  # a trace from before the shards must not show
 
     puns.configure(corrections="fixes.csv", shard_size=2).snakemake(
         "results/captions/puns.parquet", "results/candidates/puns.parquet"
@@ -98,7 +99,7 @@ def test_any_step_can_be_corrected_also_in_shards(puns, talker):
     assert puns.table("candidates/puns").filter(image_id="test7.png")["idea"].to_list() == ["rent", "diet"]
     assert puns.table("captions/puns").filter(image_id="test8.png")["caption"].item() == "Mine."
     why = json.loads(wisecrack(puns, "why", "test7.png", "--method", "puns", "--json").stdout)
-    assert [step["model"] for step in why["steps"][:2]] == ["talker-1", "a correction"]
+    assert [step["model"] for step in why["steps"]] == ["talker-1", "a correction", *["wit-1"] * 3]
 
     (puns.folder / "fixes.csv").write_text("\n".join([*rows, "test8.png,,,Mine again."]))
     remade = puns.remade_by("results/captions/puns.parquet")

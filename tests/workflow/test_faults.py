@@ -11,7 +11,7 @@ def errors(printed):
 def test_a_misspelt_key_stops_the_run_with_one_line_before_any_job(fresh):
     printed = fresh.snakemake("--config", "betta=3", check=False)
 
-    assert errors(printed) == ["Error: config: betta is not a setting"]
+    assert errors(printed) == ["Error: config: betta is not a setting; did you mean beta?"]
     assert "Traceback" not in printed.stderr
     assert not (fresh.folder / "results").exists()
 

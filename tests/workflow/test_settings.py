@@ -53,6 +53,8 @@ def chain(*steps):
         (chain({"name": "a", "cuont": 2}), "methods.x.steps.cuont is not a setting; did you mean count?"),
         (chain({"name": "a"}, {"name": "a"}, {"name": "b"}), "the name a is taken"),
         (chain({"name": "status"}, {"name": "b"}), "the name status is taken"),
+        (chain({"name": "self"}, {"name": "b"}), "the name self is taken"),
+        (chain({"name": "ideas"}, {"name": "idea", "count": 2}, {"name": "b"}), "the name ideas is taken"),
         (chain({"name": "a", "model": "eyes"}), "methods.x.steps.model names 'eyes'"),
         (chain({"name": "a", "prompt": "incongruity"}), "description is unknown; this step has no variables"),
         (chain({"name": "a", "count": 20}, {"name": "b", "count": 20}), "multiply to over 200"),
@@ -136,7 +138,7 @@ def test_planning_imports_neither_torch_nor_polars():
 def test_a_steps_code_includes_late_imports_and_nothing_that_it_does_not_call():
     modules = {module.removeprefix("wisecrack.") for module, _ in reached_from("prompting.steps.ask")}
 
-    assert {"prompting.forms", "models.decoding"} <= modules
+    assert {"prompting.forms", "prompting.prompts", "data.job", "models.decoding"} <= modules
     assert not {"data.delimited", "prompting.selection", "training.trainer"} & modules
 
 
@@ -177,6 +179,22 @@ def test_a_teacher_is_the_eye_and_the_writer_unless_its_own_layer_or_a_later_one
     assert roles({"writer": "smollm"}, {"teacher": "siglip"}) == ("siglip", "siglip", True)
     assert roles({"teacher": "siglip"}, {"writer": "smollm"}) == ("siglip", "smollm", False)
     assert roles({"teacher": "siglip", "eye": "smolvlm"}) == ("smolvlm", "siglip", False)
+
+
+def test_a_hosted_writer_is_sent_no_picture_under_any_name():
+    hosted = {"source": "wit", "server": {"url": "http://127.0.0.1:8000/v1"}}
+    study = Study(load_settings({"models": {"wit": hosted}, "writer": "wit", "resolver": "wit"}))
+
+    assert not any(map(study.settings.is_shown_pictures, ["writer", "wit", "resolver"]))
+    assert not study.prompt("wit", "consequence", "sentiment").picture
+    with pytest.raises(WisecrackError, match="the judge must look at the picture"):
+        study.looking("the judge", "wit")
+
+
+def test_a_caption_that_follows_reasoning_is_never_sampled_as_a_bare_line():
+    chains = Chains(Study(load_settings(chain({"name": "a", "model": "eye", "reply": "reasoned"}))))
+
+    assert (chains.candidates("x").reply, chains.candidates("x").count) == ("reasoned", None)
 
 
 def test_the_users_pictures_replace_a_presets_data_sets(pictures):

@@ -27,7 +27,9 @@ def why(image: str, method: str | None, as_json: bool, config: Path | None) -> N
     from wisecrack.report.explanation import explain, print_explanation
     from wisecrack.workflow.layers import load_settings, read_config
 
-    layers = [read_config(file) for file in (Path("config.yaml"), config) if file and file.is_file()]
+    # Where no workflow has run, a config.yaml is another program's.
+    local = Path("config.yaml") if Path("results/images.parquet").exists() else None
+    layers = [read_config(file) for file in (local, config) if file and file.is_file()]
     settings = load_settings(*layers)
     caches = dict.fromkeys([settings.cache, user_cache_path("wisecrack")])
     runs = [folder for cache in caches for folder in Store(cache, "runs").folder.glob("*/*/results")]

@@ -6,6 +6,8 @@ from difflib import get_close_matches
 
 # Takes in a plural, a letter too few and two letters swapped, but not `source` for `score`.
 _LEAST_LIKENESS = 0.8
+# A table that began as one of our results has these, and they are meant.
+_OUR_OWN = ("caption", "reason", "status")
 
 
 def misspelt(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
@@ -14,7 +16,7 @@ def misspelt(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
     return {
         name: close[0]
         for name in names
-        if name not in known and (close := get_close_matches(name, absent, 1, _LEAST_LIKENESS))
+        if name not in (*known, *_OUR_OWN) and (close := get_close_matches(name, absent, 1, _LEAST_LIKENESS))
     }
 
 

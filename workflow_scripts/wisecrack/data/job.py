@@ -114,12 +114,18 @@ class Job:
         path = self.outputs[output]
         if path.parent.name == "captions":  # so that a vote can tell if its picture has been replaced
             table = with_picture_hashes(table, read_artifact(self.files("images")[0]))
-        if output == "table" and (name := _part(path, "name")):
+        if output == "table":
+            self.write_trace()
+        write_artifact(table, path, self.provenance())
+
+    def write_trace(self) -> None:
+        """Beside the output `table`. A job that asked no model leaves none, not even an earlier one."""
+        path = self.outputs["table"]
+        if name := _part(path, "name"):
             trace = trace_file(Path(_part(path, "results")), name)
             trace.unlink(missing_ok=True)
             if self.trace.exchanges:
                 write_artifact(self.trace.table(), trace, self.provenance())
-        write_artifact(table, path, self.provenance())
 
     def write_twins(self, table: pl.DataFrame, prefix: str = "") -> None:
         """A CSV for people, beside the Parquet file that says what made it."""

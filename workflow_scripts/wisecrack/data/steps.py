@@ -75,4 +75,5 @@ def merge(job: Job) -> None:
     provenance = read_provenance(job.files("shards")[0])
     assert provenance
     whole = replace(provenance, models=job.models, inputs=job.provenance().inputs)
+    job.write_trace()
     write_artifact(table, job.outputs["table"], whole)

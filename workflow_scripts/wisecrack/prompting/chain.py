@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
+from jinja2.defaults import DEFAULT_NAMESPACE
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from wisecrack.fields import Beta, Count, Section
@@ -11,8 +12,9 @@ CAPTION = "caption"
 MOST_STEPS = 20
 # A step's name is a column of its table and of the corrections, and a variable of later prompts.
 _TAKEN = {
-    *(CAPTION, "candidates", "corrected", "count", "given", "height", "image", "image_id", "index", "items"),
-    *("line", "parent", "path", "place", "reason", "sha256", "split", "status", "width"),
+    *(CAPTION, "candidates", "corrected", "count", "flaw", "given", "image", "image_id", "index", "items"),
+    *("line", "parent", "path", "place", "rating", "reason", "sha256", "split", "status"),
+    *("self", "loop", "none", "true", "false", *DEFAULT_NAMESPACE),
 }
 
 # prose: a paragraph. line: a reply for each item. list: one reply for them all, where the model is
@@ -46,7 +48,7 @@ def _checked(steps: list[Step]) -> list[Step]:
                 f"{step.name} has {'several' if has_items else 'one'} reply, so not {step.reply}"
             )
     for name in names:
-        if name in _TAKEN or names.count(name) > 1:
+        if name in _TAKEN or names.count(name) > 1 or name in map(plural, names):
             raise ValueError(f"the name {name} is taken; give that step another")
     return [*steps[:-1], steps[-1].model_copy(update={"name": CAPTION})]
 

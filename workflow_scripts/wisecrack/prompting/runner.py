@@ -25,8 +25,8 @@ def run_step(
             f"the prompt {prompt.name} reads no earlier step, and its model is not shown the picture; "
             "give that step to the eye"
         )
-    corrected = [row for row in rows if is_ok(row) and row.get("given")]
-    asked = [row for row in rows if not (is_ok(row) and row.get("given"))]
+    corrected = [row for row in rows if _is_corrected(row)]
+    asked = [row for row in rows if not _is_corrected(row)]
     if count:
         asked = [each for row in asked for each in _one_for_each_item(row)]
     results = answered(asked, asker, prompt, partial(_form, prompt, reply, count), name)
@@ -36,8 +36,15 @@ def run_step(
     for row in corrected:
         for index, text in enumerate(row["given"] if count or row.get("items") else row["given"][:1]):
             asker.record(sha256=row["sha256"], model="a correction", beta=None, reply=text)
-            results.append({**row, "index": index, name: text, "corrected": True})
+            results.append(
+                {**row, "index": index, name: text, "corrected": True, "status": "ok", "reason": None}
+            )
     return results
+
+
+def _is_corrected(row: Row) -> bool:
+    """A correction stands even if an earlier step failed. Only an unreadable file has no split."""
+    return bool(row.get("given") and (is_ok(row) or row.get("split")))
 
 
 def _one_for_each_item(row: Row) -> list[Row]:
@@ -48,9 +55,14 @@ def _one_for_each_item(row: Row) -> list[Row]:
 
 
 def _form(prompt: Prompt, reply: ReplyKind, count: int | None, row: Row) -> Form:
-    # A corrected item has no text for the steps before it.
+    # A correction may have no text for the steps before it.
+    row = {name: "" if value is None else value for name, value in row.items()}
     items = [{name: text or "" for name, text in item.items()} for item in row.get("items") or [{}]]
-    facts = {**row, **row.get("parent", {}), "count": count or len(items)}
+    facts = {
+        **row,
+        **{name: text or "" for name, text in row.get("parent", {}).items()},
+        "count": count or len(items),
+    }
     facts |= {plural(name): [item[name] for item in items] for name in items[0]}
     match reply:
         case "prose":

@@ -21,7 +21,7 @@ def select(rows: Sequence[Row], asker: Asker, prompt: Prompt, scene: Sequence[st
     """
 
     def question(row: Row) -> str:
-        notes = "" if asker.sees else " ".join(row[name] for name in scene)
+        notes = "" if asker.sees else " ".join(filter(None, map(row.get, scene)))
         return "\n\n".join(filter(None, [notes, prompt.render({"captions": _captions(row)})]))
 
     def form_for(row: Row) -> Form:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,10 @@ REPLY = ("reply", "cut_off", "refused", "score")
 
 def explain(folders: Sequence[Path], image: str, method: str | None, captioner: str) -> Record:
     """From the latest table of captions, in any of these results, that has the picture."""
-    found = [(folder, picture) for folder in folders if (picture := _picture(folder, image))]
+    found = []
+    for folder in folders:
+        with suppress(WisecrackError):  # a damaged run of other pictures is no reason to stop
+            found += [(folder, picture)] if (picture := _picture(folder, image)) else []
     if not found:
         raise WisecrackError(f"no run has captioned {image}; give its file, or its name as a run printed it")
     tables = [(folder, picture, *each) for folder, picture in found for each in _caption_tables(folder)]
@@ -34,11 +38,13 @@ def explain(folders: Sequence[Path], image: str, method: str | None, captioner: 
     ]
     if not wanted:
         made = sorted({each[2] for each in tables})
-        advice = f"give --method one of {', '.join(made)}" if made else "make some first"
+        advice = (
+            f"give --method one of {', '.join(made)}" + ", or run it again" if made else "make some first"
+        )
         raise WisecrackError(
             f"{method or captioner} has no captions of {image}; {advice}{hint(method or '', made)}"
         )
-    folder, picture, method, table = max(wanted, key=lambda each: _written(each[0], each[3]))
+    folder, picture, method, table = max(wanted, key=lambda each: _recency(each[0], each[3]))
 
     rows = read_artifact(folder / f"{table}.parquet").filter(image_id=picture["image_id"])
     if rows.is_empty():
@@ -146,5 +152,9 @@ def _requests(trace: Path, sha256: str) -> list[Record]:
     return exchanges.group_by(REQUEST, maintain_order=True).agg(replies=pl.struct(REPLY)).to_dicts()
 
 
-def _written(folder: Path, table: str) -> int:
-    return (folder / f"{table}.parquet").stat().st_mtime_ns
+def _recency(folder: Path, table: str) -> tuple[int, int]:
+    """A run that found its tables current rewrote none, but Snakemake logs every run."""
+    written = (folder / f"{table}.parquet").stat().st_mtime_ns
+    return max(
+        [written, *(log.stat().st_mtime_ns for log in folder.parent.glob(".snakemake/log/*"))]
+    ), written

@@ -52,7 +52,7 @@ def captioned(job: Job, method: ShownMethod, places: int, sarcastic: bool) -> No
         # What a picture was taken to show may be the very reason that none of its captions passed.
         is_shown = ~pl.col("image_id").is_in(captions.filter(reason=NONE_PASSED)["image_id"].to_list())
         scene = scene.with_columns(pl.when(is_shown).then(pl.col(step_columns(scene))))
-        table = captions.join(
+        table = captions.drop(step_columns(scene), strict=False).join(
             scene.select("image_id", *step_columns(scene)), "image_id", maintain_order="left"
         )
 

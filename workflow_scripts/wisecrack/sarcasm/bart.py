@@ -16,10 +16,6 @@ from wisecrack.paths import RESOURCES
 MOST_TOKENS = 24
 
 
-def is_bart(checkpoint: Checkpoint) -> bool:
-    return checkpoint.config().get("model_type") == "bart"
-
-
 def frames() -> list[str]:
     return (RESOURCES / "sarcasm" / "frames.txt").read_text(encoding="utf-8").splitlines()
 

@@ -114,11 +114,12 @@ class Chains:
         return self._planned[method]
 
     def candidates(self, method: str) -> PlannedStep:
-        """The last step. In a chain without a count, it is sampled several times."""
+        """The last step. In a chain without a count, a line is sampled several times."""
         last = self.of(method)[-1]
         if last.has_items:
             return last
-        return replace(last, table=f"candidates/{method}", count=self._settings.pooled.samples, reply="line")
+        count = self._settings.pooled.samples if last.reply == "line" else None
+        return replace(last, table=f"candidates/{method}", count=count)
 
     def selection(self, method: str) -> PlannedStep:
         last = self.candidates(method)

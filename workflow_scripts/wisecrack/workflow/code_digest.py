@@ -21,7 +21,7 @@ PLUMBING = (
 
 @cache
 def code_digest(step: str) -> str:
-    """Comments, docstrings, annotations of functions and layout do not count. A release does."""
+    """Comments, docstrings and layout do not count. A release does."""
     logic = (_logic(*definition) for definition in sorted(reached_from(step)))
     return hashlib.sha256("\n".join([version("wisecrack"), *logic]).encode()).hexdigest()[:16]
 
@@ -69,10 +69,6 @@ def _statements(module: str) -> dict[str, list[ast.stmt]]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             del node.body[0]
-        if isinstance(node, ast.FunctionDef):
-            node.returns = None
-        elif isinstance(node, ast.arg):
-            node.annotation = None
     statements: dict[str, list[ast.stmt]] = {}
     for statement in tree.body:
         for name, binding in _bindings(statement):

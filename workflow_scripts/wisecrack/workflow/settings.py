@@ -181,8 +181,9 @@ class Settings(Section):
         return self.models[self.model_name(role_or_name)]
 
     def is_shown_pictures(self, role_or_name: str) -> bool:
-        """A writer other than the eye gets only words, so that no picture is sent to it."""
-        is_apart = role_or_name == "writer" and self.model_name("writer") != self.model_name("eye")
+        """A writer other than the eye gets only words. A server gets no more in any other role."""
+        is_writer = self.model_name(role_or_name) == self.model_name("writer") != self.model_name("eye")
+        is_apart = is_writer and (role_or_name == "writer" or not self.model(role_or_name).runs_here)
         return self.model(role_or_name).vision and not is_apart
 
     def model_of(self, step: Step) -> str:

@@ -69,9 +69,17 @@ class Study:
     def prompt(self, model: str, name: str, *variables: str, scored: bool = False) -> Prompt:
         """In its stepwise form a `scored` prompt has its answers scored, which a server cannot do."""
         settings = self.settings.model(model)
-        return self.prompts.get(
+        prompt = self.prompts.get(
             "joint" if scored and not settings.runs_here else settings.style, name, variables
         )
+        is_shown = self.settings.is_shown_pictures(model)
+        return prompt if is_shown else prompt.model_copy(update={"picture": False})
+
+    def looking(self, key: str, model: str) -> str:
+        """The model, for a part that words alone cannot fill."""
+        if not self.settings.is_shown_pictures(model):
+            raise WisecrackError(f"config: {key} must look at the picture, and {model} is sent only words")
+        return model
 
     def require_english(self, what: str) -> None:
         if self.settings.language != "en":
