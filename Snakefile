@@ -3,6 +3,7 @@ from snakemake.utils import min_version
 from wisecrack.data.sources import Tracked
 from wisecrack.errors import WisecrackError
 from wisecrack.workflow.conda import conda_environment
+from wisecrack.workflow.hosting import announce_table2
 from wisecrack.workflow.orphans import prevent_orphans
 from wisecrack.workflow.params import any_of, by, fact_of, later, params, tracked
 from wisecrack.workflow.plan import plan_or_exit
@@ -56,6 +57,10 @@ rule all:
 check_targets(workflow)
 prevent_orphans(workflow)
 recover(workflow)
+
+
+onstart:
+    announce_table2(study)
 
 
 onsuccess:

@@ -62,6 +62,11 @@ writer: null
 resolver: smolvlm
 # Is fine-tuned.
 student: smolvlm
+# Another name for teacher. Any of these roles takes a name from above, a hub id, a folder, or PROVIDER:NAME
+# such as ollama:qwen3.5:9b or anthropic:NAME; see docs/hosted.md.
+model: null
+# The address of that PROVIDER's server. null: its usual one.
+url: null
 # The most dollars that hosted models may cost, over all the runs that share the cache.
 spending_cap: 5
 

@@ -5,6 +5,7 @@
 # human_captions: true          # people wrote those captions
 # corrections: corrections.csv  # columns image, description and incongruity
 
+# model: ollama:qwen3.5:9b           # or a hub id, a folder, or anthropic:NAME and its like
 # preset: gpu                        # larger models: gpu, openai or paper
 # table2: [simple, ircot, ircot_lb]  # fewer rows, and no training
 # candidates: 20                     # for each picture

@@ -18,6 +18,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
+import strict_providers
+
 # Those of tiny_models, which takes seconds to import.
 WORDS = """a the is in on of and dream symbol joke costume party cat dog fish cow moon beach snow hat boat
 tree rain lunch late again lost found happy tired big small red blue holiday office boss ticket wrong maybe"""
@@ -85,6 +87,7 @@ class LoopbackServer(ThreadingHTTPServer):
 
     vocabulary: token id to text, for a bias. bias: "honour", "drop" or "refuse".
     faults: gives a Call's fault by name, or None; or a status and a body to send as they are.
+    provider: whose refusals and thinking it takes on, from strict_providers.
     key: the only one that is accepted, if any.
     batches_end_as: the status that a batch takes when it is next looked at; "in_progress" holds it.
     says: given a prompt and a seeded Random, the reply, or None for the usual one.
@@ -93,11 +96,14 @@ class LoopbackServer(ThreadingHTTPServer):
 
     request_queue_size = 512
 
-    def __init__(self, *, vocabulary=None, bias="honour", schemas=True, faults=None, key=None, delay=0.0):
+    def __init__(
+        self, *, vocabulary=None, bias="honour", schemas=True, faults=None, key=None, delay=0.0, provider=None
+    ):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.vocabulary, self.bias, self.schemas = vocabulary or {}, bias, schemas
         self.faults, self.key, self.delay = faults or (lambda call: None), key, delay
+        self.provider = provider
         self.retry_after, self.picture_tokens = "0.01", 85
         self.batches_end_as, self.on_batch = "completed", lambda: None
         self.says = lambda prompt, luck: None
@@ -123,7 +129,11 @@ class LoopbackServer(ThreadingHTTPServer):
             self._attempts[digest] += 1
             self.calls.append(call)
         if self.key and authorization != f"Bearer {self.key}":
-            call.fault = "bad_key"
+            call.fault = (
+                strict_providers.bad_key(self.provider, authorization) if self.provider else "bad_key"
+            )
+        elif self.provider and (refusal := strict_providers.REFUSALS[self.provider](call.body, call.picture)):
+            call.fault = refusal
         elif self.bias == "refuse" and "logit_bias" in call.body:
             call.fault = "refused_bias"
         else:
@@ -168,6 +178,8 @@ class LoopbackServer(ThreadingHTTPServer):
                 }
         call.usage = usage
         choice = {"index": 0, "message": message, "finish_reason": finish}
+        if self.provider and strict_providers.thinks(self.provider, call.body):
+            strict_providers.with_thought(self.provider, limit, choice, usage)
         return 200, {"choices": [choice], "usage": None if call.fault == "no_usage" else usage}
 
     def _text(self, call):
@@ -190,7 +202,9 @@ class LoopbackServer(ThreadingHTTPServer):
             return json.dumps(
                 {"items": [sentence() for _ in range(count - (call.fault == "short"))]}, ensure_ascii=False
             )
-        if asked := re.search(r"(?:Think of|list of) (\d+)", call.prompt):
+        if "Rating:" in call.prompt and self.provider:
+            return "Reason: It is harmless.\nRating: 1"
+        if asked := re.search(r"(?:Think of|list of|Write) (\d+)", call.prompt):
             count = int(asked[1]) - (call.fault == "short")
             line = luck.choice(["{}. {}", "{}) {}", "**{}.** “{}”"])
             lines = [line.format(number + 1, sentence()) for number in range(count)]
@@ -257,6 +271,8 @@ class Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers["Content-Length"] or 0))
         server.headers.append(self.headers)
         match self.command, *urlsplit(self.path).path.split("/")[2:]:
+            case _ if server.provider and not self.path.startswith("/v1/"):
+                self.send(*strict_providers.wrong_path(server.provider, self.path))
             case "POST", "chat", "completions":
                 self.chat(server.receive(raw, authorization))
             case _ if server.key and authorization != f"Bearer {server.key}":

@@ -102,7 +102,7 @@ def test_a_server_that_fails_everything_is_not_asked_everything(ask, loopback):
 def test_a_server_that_is_not_there_is_not_waited_for(ask):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
-        with pytest.raises(WisecrackError, match=r"cannot connect.*is the server running"):
+        with pytest.raises(WisecrackError, match=r"cannot connect.*the server is running"):
             ask(jokes(100), url=f"http://127.0.0.1:{unheard.getsockname()[1]}/v1", patience=60)
 
 
@@ -131,9 +131,9 @@ def test_a_lasting_fault_stops_at_once_and_keeps_what_was_in_flight(connect, loo
 @pytest.mark.parametrize(
     ("status", "body", "words"),
     [
-        (200, {"error": "Unknown route (POST /chat/completions)"}, "server.url.*Unknown route"),
+        (200, {"error": "Unknown route (POST /chat/completions)"}, "Unknown route.*server.url"),
         (200, {"error": {"code": 402, "message": "Add credits"}}, "quota is spent.*Add credits"),
-        (200, b"<html>Welcome</html>", "server.url.*Welcome"),
+        (200, b"<html>Welcome</html>", "Welcome.*server.url"),
         (500, {"error": {"message": "image input is not supported - hint: mmproj"}}, "image input"),
         (500, {"error": "this model is missing data required for image input"}, "missing data"),
         (501, {"error": "No chat here"}, "No chat here"),

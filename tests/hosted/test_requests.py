@@ -22,7 +22,7 @@ EXPLICIT = {"max_tokens": 20, "temperature": 1, "top_p": 1}
         ("openai", {"max_completion_tokens": 20, "store": False}),
         ("vllm", EXPLICIT | NO_THINKING | {"top_k": -1, "min_p": 0, "repetition_penalty": 1}),
         ("llama.cpp", EXPLICIT | NO_THINKING | {"top_k": 0, "min_p": 0}),
-        ("ollama", EXPLICIT),
+        ("ollama", EXPLICIT | {"reasoning_effort": "none"}),
         ("transformers", EXPLICIT | NO_THINKING | {"generation_config": '{"do_sample": true, "top_k": 0}'}),
     ],
 )

@@ -45,7 +45,7 @@ def chain(*steps):
         ({"cache": "results/cache"}, "cache must lie outside results/"),
         ({"preset": "papr"}, "preset is 'papr', which is not one of gpu, openai, paper"),
         ({"coco_captions": "nowhere.json"}, "coco_captions is 'nowhere.json': there is no such file"),
-        ({"preset": "openai", "models": {"gpt": {"source": "gpt-6-sol"}}}, "a paid server needs price"),
+        ({"preset": "openai", "models": {"gpt": {"source": "gpt-none"}}}, "models.gpt: no price is known"),
         ({"preset": "openai", "resolver": "gpt"}, "models.gpt needs a tokenizer"),
         ({"preset": "openai", "student": "gpt"}, "adapters.captions_ce cannot be trained"),
         ({"captioner": "simpel"}, "did you mean simple?"),

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from wisecrack.cli.model_options import model_options
+
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
@@ -19,6 +21,7 @@ import click
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A table of image and any steps, such as description, whose texts replace the model's.",
 )
+@model_options
 @click.option("--seed", type=click.IntRange(min=0), help="Another seed gives other captions.")
 @click.option(
     "--style", type=click.Choice(["humor", "sarcasm"]), default="humor", help="The kind of caption."
@@ -29,7 +32,7 @@ import click
 @click.option(
     "--config",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A config file to lay over the defaults, for example to choose another model.",
+    help="A config file to lay over the defaults. The other options lie over it.",
 )
 def caption(
     paths: tuple[Path, ...],
@@ -39,6 +42,7 @@ def caption(
     style: str,
     method: str | None,
     config: Path | None,
+    **models: str | None,
 ) -> None:
     """Caption pictures, or folders of them.
 
@@ -51,6 +55,6 @@ def caption(
 
     if (corrections or method) and style == "sarcasm":
         raise click.UsageError("for sarcasm, set sarcasm.sentiments or sarcasm.captioner in --config")
-    options = {"corrections": corrections, "seed": seed, "captioner": method}
+    options = {"corrections": corrections, "seed": seed, "captioner": method} | models
     given = {key: value for key, value in options.items() if value is not None}
-    caption_pictures(list(paths), out, style, (read_config(config) if config else {}) | given)
+    caption_pictures(list(paths), out, style, read_config(config) if config else {}, given)

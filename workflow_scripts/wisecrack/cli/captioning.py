@@ -16,6 +16,7 @@ from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.ledger import spending
 from wisecrack.report.terminal import plain, print_failures
 from wisecrack.workflow.chains import Chains
+from wisecrack.workflow.hosting import announce_captioning, without_local_models
 from wisecrack.workflow.layers import load_settings
 from wisecrack.workflow.orphans import tied_environment
 from wisecrack.workflow.settings import Settings
@@ -31,7 +32,7 @@ OUT_OF_SIGHT = (
 )
 
 
-def caption_pictures(paths: list[Path], out: Path | None, style: str, config: dict[str, Any]) -> None:
+def caption_pictures(paths: list[Path], out: Path | None, style: str, *config: dict[str, Any]) -> None:
     defaults = {"cache": user_cache_path("wisecrack")}
     fixed: dict[str, Any] = {
         "images": paths,
@@ -45,13 +46,16 @@ def caption_pictures(paths: list[Path], out: Path | None, style: str, config: di
     for path in paths:
         if not path.exists():
             raise WisecrackError(f"there is no such file or folder: {path}")
-    settings = load_settings(defaults, config, fixed)
-    chains = Chains(Study(settings))
+    settings = load_settings(defaults, *config, fixed)
+    if style == "humor" and (lighter := without_local_models(settings)):
+        settings = load_settings(defaults, lighter, *config, fixed)
+    chains = Chains(study := Study(settings))
     if style == "humor":
         chains.outline(settings.captioner)  # its faults are found before any folder is made
     delivery = Delivery(paths, style, out, settings.cache)
     if settings.cache != defaults["cache"] and (folder := picture_folder_holding(settings.cache, paths)):
         raise WisecrackError(f"the cache would be inside the picture folder {folder}; set cache to another")
+    announce_captioning(study, style)
 
     # Snakemake's own files stay in the cache, so that the output folder holds only what people want.
     with work_folder(settings.cache, paths) as work:

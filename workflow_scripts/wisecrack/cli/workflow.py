@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from wisecrack.cli.model_options import model_options
 from wisecrack.errors import WisecrackError
 from wisecrack.paths import RESOURCES, WORKFLOW
 
@@ -38,9 +39,17 @@ def run(arguments: tuple[str, ...]) -> None:
 
 
 @click.command()
-def init() -> None:
-    """Write a short config.yaml to start from."""
+@model_options
+def init(**models: str | None) -> None:
+    """Write a short config.yaml to start from, with the models that you name."""
     starter = (RESOURCES / "starter.yaml").read_bytes()
+    if given := {key: value for key, value in models.items() if value is not None}:
+        import yaml
+
+        from wisecrack.workflow.layers import load_settings
+
+        load_settings(given)  # a wrong name leaves no file in the way
+        starter += yaml.safe_dump(given, sort_keys=False, allow_unicode=True).encode()
     try:
         with Path("config.yaml").open("xb") as file:
             file.write(starter)

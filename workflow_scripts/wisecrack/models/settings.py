@@ -1,10 +1,11 @@
 """An entry of the config's `models`, and what can be asked of that model."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from wisecrack.fields import Section
+from wisecrack.models.hosted.prices import PRICE_LINE, with_price
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Precision
 
@@ -19,6 +20,14 @@ class ModelSettings(Section):
     server: Server | None = None
     tokenizer: str | None = None
     vision: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_price(cls, given: Any) -> Any:
+        server = given.get("server") if isinstance(given, dict) and "source" in given else None
+        if not isinstance(server, dict) or server.keys() - Server.model_fields.keys():
+            return given
+        return given | {"server": with_price(server, str(given["source"]), f"to its server: {PRICE_LINE}")}
 
     @model_validator(mode="after")
     def _tokenizer_is_for_a_server(self) -> Self:

@@ -1,6 +1,6 @@
 """The calls to hosted models that Table 2 takes, read off its chains."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from wisecrack.models.hosted.estimate import PlannedCalls
@@ -11,6 +11,10 @@ from wisecrack.workflow.study import Study
 
 def planned_calls(study: Study) -> list[PlannedCalls]:
     chains = Chains(study)
+    return calls_of(study, chains.behind(_last_steps(study, chains)))
+
+
+def calls_of(study: Study, steps: Iterable[PlannedStep]) -> list[PlannedCalls]:
     return [
         PlannedCalls(
             step=step.table,
@@ -22,8 +26,9 @@ def planned_calls(study: Study) -> list[PlannedCalls]:
             else step.replies,
             prompt_characters=len(step.prompt.question) + _quoted_tokens(step),
             max_tokens=step.prompt.sampling.max_tokens,
+            with_picture=step.sees and step.prompt.picture,
         )
-        for step in chains.behind(_last_steps(study, chains))
+        for step in steps
         if (model := study.settings.model(step.model)).server
     ]
 

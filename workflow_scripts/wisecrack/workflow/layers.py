@@ -9,6 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from wisecrack.errors import WisecrackError
+from wisecrack.models.names import spelt_out
 from wisecrack.paths import RESOURCES, WORKFLOW
 from wisecrack.validation import first_fault
 from wisecrack.workflow.settings import Settings
@@ -16,7 +17,7 @@ from wisecrack.workflow.settings import Settings
 DEFAULTS = WORKFLOW / "config.yaml"
 PRESETS = RESOURCES / "presets"
 NOT_ENGLISH = RESOURCES / "not_english.yaml"
-_PRICED = (["source"], ["server", "url"])
+_PRICED = (["source"], ["server", "url"], ["server", "kind"])
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -38,7 +39,8 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
     language = (
         {} if _at(reduce(merged, layers, None), "language") in (None, "en") else read_config(NOT_ENGLISH)
     )
-    config = reduce(_laid_over, [_preset(str(preset)) if preset else {}, language, *own], defaults)
+    stack, named = spelt_out([defaults, _preset(str(preset)) if preset else {}, language, *own])
+    config = reduce(_laid_over, stack[1:], merged({"models": named}, stack[0]))
     if isinstance(config["adapters"], dict):
         shared = {"training": config["training"]}
         config["adapters"] = {name: merged(shared, own) for name, own in config["adapters"].items()}

@@ -25,6 +25,7 @@ from wisecrack.fields import (
 )
 from wisecrack.humor.chains import steps_of
 from wisecrack.humor.settings import Method, Penalty, Sweeps
+from wisecrack.models.names import ROLES
 from wisecrack.models.settings import ModelSettings
 from wisecrack.prompting.chain import Step
 from wisecrack.ranking.crowd.settings import RankerSettings
@@ -34,8 +35,6 @@ from wisecrack.sarcasm.settings import Sarcasm
 from wisecrack.training.settings import Adapter, Training
 from wisecrack.validation import Name
 from wisecrack.voting.settings import Voting
-
-ROLES = ("teacher", "eye", "writer", "resolver", "student")
 
 
 class Splits(Section):

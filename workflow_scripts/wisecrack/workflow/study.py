@@ -29,6 +29,7 @@ class Study:
         skip = [settings.cache / LAYOUT, *(settings.datasets.folder / name for name in get_args(SourceName))]
         self.pictures = None if self.datasets else PictureSource(settings.images, skip)
         self._files = files = self.pictures.find() if self.pictures else {}
+        self.picture_count = len(files)
         # How many pictures a data set has is known only once it is downloaded.
         self.is_large = bool(self.datasets) or len(files) > settings.shard_size
         self.captions = settings.captions or (None if settings.images or self.datasets else DEMO_CAPTIONS)

@@ -8,9 +8,8 @@ from typing import Any
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
-from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.estimate import Usage, priced
-from wisecrack.models.hosted.faults import LostAnswerError, fault_of, quoted
+from wisecrack.models.hosted.faults import LostAnswerError, SetUpError, ThinkingError, fault_of, quoted
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Reply, Request
 from wisecrack.models.thinking import is_empty, without_thinking
@@ -54,13 +53,15 @@ class Completion(BaseModel):
 
     @property
     def answer(self) -> Reply:
-        if self.message.refusal or (self.finish_reason or "").startswith("content_filter"):
+        if self.message.refusal or (self.finish_reason or "").startswith(("content_filter", "refusal")):
             return REFUSED
         return Reply(self.message.content or "", cut_off=self.finish_reason == "length")
 
-    @property
-    def is_all_reasoning(self) -> bool:
-        has_reasoned = self.message.reasoning or (self.usage and self.usage.reasoning_tokens)
+    def is_all_reasoning(self, server: Server) -> bool:
+        # Anthropic and Gemini show no sign of it, but for the bill.
+        has_reasoned = self.message.reasoning or (
+            self.usage and (self.usage.reasoning_tokens or server.is_paid)
+        )
         return bool(has_reasoned) and self.answer == Reply("", cut_off=True)
 
 
@@ -86,7 +87,7 @@ def completion_in(body: Any, key: str | None) -> Completion:
     if isinstance(body, dict) and any(map(body.get, ("error", "detail", "message"))):
         raise fault_of(200, body, {}, key)
     if isinstance(body, str) and body.lstrip().startswith("<"):
-        raise WisecrackError(f"a web page came in place of an answer; check server.url ({quoted(body, key)})")
+        raise SetUpError("address", f"a web page came in place of an answer ({quoted(body, key)})")
     raise LostAnswerError(f"the answer was malformed ({quoted(body, key)})")
 
 
@@ -96,8 +97,8 @@ def answer_in(completion: Completion, server: Server, key: str | None) -> Reply:
         said = error.get("message", error) if isinstance(error, dict) else error or completion.finish_reason
         raise LostAnswerError(f"the server broke off its answer: {quoted(said, key)}")
     # Asking again would pay for the same empty reply, for every picture.
-    if completion.is_all_reasoning and not server.reasoning_tokens:
-        raise WisecrackError(
+    if completion.is_all_reasoning(server) and not server.reasoning_tokens:
+        raise ThinkingError(
             "the model spent a whole reply on hidden reasoning; "
             "set server.reasoning_effort to none, or give it room with server.reasoning_tokens"
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wisecrack.errors import WisecrackError
+from wisecrack.models.hosted.advice import with_advice
 from wisecrack.models.hosted.answer_store import AnswerStore
 from wisecrack.models.hosted.answers import reply_to
 from wisecrack.models.hosted.batch_records import BatchRecords
@@ -12,6 +13,8 @@ from wisecrack.models.hosted.batches import Batches
 from wisecrack.models.hosted.calls import Call, CallBuilder
 from wisecrack.models.hosted.canary import Canary, prove_bias
 from wisecrack.models.hosted.connection import Connection
+from wisecrack.models.hosted.dialects import Concessions
+from wisecrack.models.hosted.faults import RejectedError, ThinkingError
 from wisecrack.models.hosted.ledger import Ledger
 from wisecrack.models.hosted.meter import Meter
 from wisecrack.models.hosted.parallel import in_parallel
@@ -38,6 +41,7 @@ class HostedBackend:
         half_price = server.model_copy(update={"batch": True})
         self._batches = Batches(model, step, half_price, self._connection, records, self._answers)
         self._proven_shapes: set[tuple[bool, bool]] = set()
+        self._conceded = Concessions()
 
     def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
         builder = CallBuilder(self._model, self._server, bias, self._revision)
@@ -56,7 +60,7 @@ class HostedBackend:
                     if len(replies[index]) == len(calls[index]):
                         yield index, [reply for _, reply in sorted(replies.pop(index).items())]
         except WisecrackError as error:
-            raise WisecrackError(f"{self._model}: {error}") from None
+            raise WisecrackError(f"{self._model}: {with_advice(error, self._model, self._server)}") from None
 
     def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
         raise WisecrackError(f"{self._model}: a server cannot score captions")
@@ -64,7 +68,7 @@ class HostedBackend:
     def _answer(self, builder: CallBuilder, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply]]:
         def ask(call: Call) -> Reply:
             try:
-                answer = self._meter.ask(builder.body(call.request), builder.worst_case(call.request))
+                answer = self._ask(builder, call.request)
             except WisecrackError as fault:
                 raise call.named_in(fault) from None
             return self._answers.write(call.key, answer)
@@ -86,6 +90,22 @@ class HostedBackend:
             yield from self._batches.answer(builder, missing)
         else:
             yield from in_parallel(ask, missing, self._server.concurrency, self._connection.stopping)
+
+    def _ask(self, builder: CallBuilder, request: Request) -> Reply:
+        conceded = self._conceded
+        while True:
+            try:
+                answer = self._meter.ask(
+                    builder.body(request, conceded), builder.worst_case(request, conceded)
+                )
+            except (RejectedError, ThinkingError) as fault:
+                if not (
+                    self._server.thinks_least and (more := conceded.after(str(fault), self._server.dialect))
+                ):
+                    raise
+                conceded = self._conceded = more
+            else:
+                return answer
 
     def _prove_bias(self, calls: Sequence[Call]) -> None:
         for request in (call.request for call in calls):

@@ -12,15 +12,17 @@ from PIL import Image
 
 from wisecrack.data.store import digest
 from wisecrack.errors import WisecrackError
-from wisecrack.models.hosted.dialects import DIALECTS, Fields
+from wisecrack.models.hosted.dialects import Concessions, Fields
 from wisecrack.models.hosted.estimate import Usage, estimate
 from wisecrack.models.hosted.faults import RejectedError
+from wisecrack.models.hosted.providers import PROVIDERS
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import LogitBias, Picture, Request, content_of
 
 STRONGEST_BIAS = 100.0
 JPEG_QUALITY = 90
 DECODERS = 4  # pictures that are open at full size at one time
+NONE_YET = Concessions()
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +44,7 @@ class CallBuilder:
 
     def __init__(self, model: str, server: Server, bias: LogitBias, revision: str = "") -> None:
         self._model, self._server = model, server
-        self._dialect = DIALECTS[server.kind]
+        self._dialect = server.dialect
         self.bias = _sendable(bias, self._dialect.most_biases)
         self._identity = digest([model, revision, server.identity, self.bias])
         self._decoders = threading.Semaphore(DECODERS)
@@ -53,7 +55,8 @@ class CallBuilder:
 
     def calls(self, request: Request) -> list[Call]:
         # An opening or a stop string is about the reply's own text, and would break its JSON.
-        is_free_text = request.opening or request.sampling.stop or not self._dialect.has_schemas
+        has_schemas = PROVIDERS[self._server.kind].dialect.has_schemas  # by kind, as the stored keys have it
+        is_free_text = request.opening or request.sampling.stop or not has_schemas
         items = 0 if is_free_text else request.items
         singles = (
             replace(request, prompts=(prompt,), seed=_seed(request.seed, place), items=items)
@@ -61,30 +64,37 @@ class CallBuilder:
         )
         return [Call(digest([self._identity, content_of(single)]), single) for single in singles]
 
-    def worst_case(self, request: Request) -> Usage:
+    def worst_case(self, request: Request, conceded: Concessions = NONE_YET) -> Usage:
         return estimate(
             self._server,
             requests=1,
             # Outside ASCII, a character can take a token for each of its bytes.
             prompt_characters=len((request.prompts[0] + request.opening).encode()),
-            max_tokens=request.sampling.max_tokens,
+            max_tokens=request.sampling.max_tokens + conceded.room,
             with_picture=request.picture is not None,
         )
 
-    def body(self, request: Request) -> Fields:
-        return self.body_showing(self._url_of(request.picture) if request.picture else None, request)
+    def body(self, request: Request, conceded: Concessions = NONE_YET) -> Fields:
+        return self.body_showing(
+            self._url_of(request.picture) if request.picture else None, request, conceded
+        )
 
-    def body_showing(self, picture_url: str | None, request: Request) -> Fields:
-        body: Fields = self._dialect.fields(request.sampling) | {
+    def body_showing(
+        self, picture_url: str | None, request: Request, conceded: Concessions = NONE_YET
+    ) -> Fields:
+        server, dialect = self._server, self._dialect
+        body: Fields = dialect.fields(request.sampling) | {
             "model": self._model,
             "messages": [{"role": "user", "content": self._content(picture_url, _instruction(request))}],
-            self._dialect.token_limit: request.sampling.max_tokens + self._server.reasoning_tokens,
-            "seed": request.seed,
+            dialect.token_limit: request.sampling.max_tokens + server.reasoning_tokens + conceded.room,
+            "seed": request.seed if dialect.has_seeds else None,
             "logit_bias": self.bias or None,
-            "response_format": _list_schema(request.items) if request.items else None,
-            "reasoning_effort": self._server.reasoning_effort,
+            "response_format": _list_schema(request.items) if request.items and dialect.has_schemas else None,
         }
-        for name, value in self._server.extra_body.items():
+        body |= (
+            conceded.fields(dialect) if server.thinks_least else {"reasoning_effort": server.reasoning_effort}
+        )
+        for name, value in server.extra_body.items():
             are_mappings = isinstance(value, dict) and isinstance(body.get(name), dict)
             body[name] = body[name] | value if are_mappings else value
         return {name: value for name, value in body.items() if value is not None}

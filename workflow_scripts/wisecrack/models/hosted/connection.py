@@ -22,6 +22,7 @@ from wisecrack.models.hosted.faults import (
     InternalServerError,
     LostAnswerError,
     RetryableError,
+    SetUpError,
     UnreachableError,
     fault_of,
     quoted,
@@ -117,7 +118,7 @@ class Connection:
         except UnreachableError as fault:
             if self._was_reached:
                 raise
-            raise WisecrackError(f"{fault}; is the server running, and server.url right?") from None
+            raise SetUpError("server", str(fault)) from None
 
     def _is_hopeless(self, faults: list[RetryableError]) -> bool:
         counts = Counter(map(type, faults))

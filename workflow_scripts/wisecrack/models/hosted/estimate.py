@@ -36,6 +36,7 @@ class PlannedCalls:
     per_picture: int
     prompt_characters: int
     max_tokens: int
+    with_picture: bool
 
 
 def priced(server: Server, input_tokens: int, output_tokens: int, requests: int = 1) -> Usage:
@@ -51,6 +52,12 @@ def estimate(
     read = FRAMING_TOKENS + prompt_characters + with_picture * _picture_tokens(server.longest_side)
     written = max_tokens + server.reasoning_tokens
     return priced(server, requests * read, requests * written, requests)
+
+
+def likely_cost(calls: PlannedCalls) -> float:
+    """For one picture. A token has over three characters, and a reply stops well short of its limit."""
+    read = calls.prompt_characters // 3 + calls.with_picture * _picture_tokens(calls.server.longest_side) // 2
+    return calls.per_picture * priced(calls.server, read, calls.max_tokens // 3).cost
 
 
 def _picture_tokens(side: int) -> int:

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 from wisecrack.errors import WisecrackError
 
@@ -27,6 +27,28 @@ _PERMANENT = re.compile(
     r"|exceeds the (?:available |maximum )?context|failed to (?:load|decode) image",
     re.IGNORECASE,
 )
+_BAD_KEY = re.compile(
+    r"api.key (?:not valid|expired)|valid api.key", re.IGNORECASE
+)  # Gemini's, with status 400
+_NO_MODEL = re.compile(r"model: |model.*(?:not found|not exist)|no models? (?:loaded|found)", re.IGNORECASE)
+_NO_VISION = re.compile(
+    r"mmproj|not (?:a )?multimodal|missing data required for image|image_url is only supported"
+    r"|image input (?:modality )?is not"
+    r"|(?:not|n.t|no endpoints found that) support (?:image input|images|vision|multimodal)",
+    re.IGNORECASE,
+)
+
+
+class SetUpError(WisecrackError):
+    """Something is missing or wrong before the first call. What to do about it depends on the provider."""
+
+    def __init__(self, part: Literal["server", "address", "key", "model", "vision"], message: str) -> None:
+        super().__init__(message)
+        self.part = part
+
+
+class ThinkingError(WisecrackError):
+    """A model thought until its reply's tokens were used up."""
 
 
 class RetryableError(WisecrackError):
@@ -59,15 +81,18 @@ class RejectedError(WisecrackError):
 
 def fault_of(status: int, body: Any, headers: Mapping[str, str], key: str | None) -> WisecrackError:
     """`body` is an error as OpenAI, FastAPI or a proxy words it."""
+    body = body[0] if isinstance(body, list) and body else body  # as Gemini sends it
     error = body.get("error", body) if isinstance(body, dict) else body
     fields = error if isinstance(error, dict) else {"message": error}
     labels = [str(fields.get(name)) for name in ("code", "type")]
     said = f"HTTP {status}: {quoted(fields.get('message') or fields.get('detail') or error, key)}"
     if status == 200 and labels[0].isdecimal():  # OpenRouter puts the real status there
         status = int(labels[0])
-    if status == 401:  # Its text often holds a part of the key.
-        return WisecrackError("the server refused the key (HTTP 401); check it, and server.key_variable")
-    if status == 402 or any(label.endswith(_NO_MONEY) for label in labels):
+    if status == 401 or _BAD_KEY.search(said):
+        return SetUpError("key", f"the server refused the key ({_without_parts_of(key, said)})")
+    if _NO_VISION.search(said):
+        return SetUpError("vision", f"this model cannot see pictures ({said})")
+    if status == 402 or any(label.endswith(_NO_MONEY) for label in labels) or "credit balance" in said:
         return WisecrackError(f"the account's quota is spent ({said})")
     if _BLOCKED.intersection(labels) or (status == 403 and "flagged_input" in str(fields.get("metadata"))):
         return BlockedError(said)
@@ -78,10 +103,14 @@ def fault_of(status: int, body: Any, headers: Mapping[str, str], key: str | None
         status == 501 or _PERMANENT.search(said)
     ):
         return (InternalServerError if status == 500 else RetryableError)(said, _retry_after(headers))
-    if status == 200:
-        return WisecrackError(f"the server answered with an error; check source and server.url ({said})")
-    if status == 404:
-        return WisecrackError(f"no such model or address; check source and server.url ({said})")
+    if (
+        "model_not_found" in labels
+        or (status in (200, 404) and _NO_MODEL.search(said))
+        or "valid model" in said
+    ):
+        return SetUpError("model", f"no such model ({said})")
+    if status in (200, 404, 405):
+        return SetUpError("address", f"the server answered with an error ({said})")
     parameter = quoted(fields.get("param") or "the request", key)
     return RejectedError(f"the server refused {parameter} ({said})")
 
@@ -93,6 +122,11 @@ def quoted(words: Any, key: str | None) -> str:
         text = text.replace(key, "[key]")
     line = " ".join(text.split())[:LONGEST_QUOTE]
     return "".join(filter(str.isprintable, line))
+
+
+def _without_parts_of(key: str | None, said: str) -> str:
+    """A server that refuses a key often quotes its two ends."""
+    return re.sub(rf"\S*(?:{re.escape(key[:6])}|{re.escape(key[-4:])})\S*", "[key]", said) if key else said
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

@@ -3,16 +3,17 @@
 import ipaddress
 import os
 import re
-from typing import Any, Literal, Self
+from contextlib import suppress
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from wisecrack.errors import WisecrackError
+from wisecrack.fields import require
+from wisecrack.models.hosted.dialects import LEAST, Dialect
+from wisecrack.models.hosted.providers import PROVIDERS, company_at
 
-Kind = Literal["openai", "vllm", "llama.cpp", "ollama", "transformers"]
-
-OPENAI_URL = "https://api.openai.com/v1"
 _PRIVATE_DOMAINS = (".localhost", ".local", ".internal", ".home.arpa")
 # The spending cap and the proof of a bias rest on these fields of a request.
 _OUR_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "logit_bias", "n", "stream"}
@@ -33,8 +34,8 @@ class Server(BaseModel):
 
     model_config = _STRICT
 
-    kind: Kind = "openai"
-    url: str = OPENAI_URL
+    kind: str = "openai"
+    url: str = ""  # the provider's usual one
     key_variable: str | None = None
     price: Price | None = None
     concurrency: int = Field(default=8, ge=1, le=512)
@@ -45,6 +46,15 @@ class Server(BaseModel):
     reasoning_effort: str | None = None
     reasoning_tokens: int = Field(default=0, ge=0)
     extra_body: dict[str, JsonValue] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_an_address(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        kind = str(given.get("kind", "openai"))
+        require("kind", kind, PROVIDERS)
+        return given | {"url": given.get("url") or PROVIDERS[kind].url}
 
     # Not field validators: their messages quote the value, which here may be a key in the wrong place.
     @model_validator(mode="after")
@@ -60,8 +70,8 @@ class Server(BaseModel):
         address = urlsplit(self.url)
         if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
             raise ValueError("url must look like http://localhost:8000/v1")
-        if self.kind != "openai" and self._is_openai:
-            raise ValueError(f"a {self.kind} server needs its url, such as http://localhost:8000/v1")
+        if self.kind != "openai" and company_at(self.url) not in (None, PROVIDERS[self.kind]):
+            raise ValueError(f"url is another provider's address, where no {self.kind} server answers")
         if self.kind != "openai" and self.batch:
             raise ValueError(f"a {self.kind} server has no Batch API")
         if self.is_paid and self.price is None:
@@ -73,11 +83,21 @@ class Server(BaseModel):
     @property
     def is_paid(self) -> bool:
         """A server of the user's own is free unless it has a price, as a proxy for a paid one would."""
-        return self.price is not None or (self.kind == "openai" and not _is_private(self._host))
+        return self.price is not None or needs_price(self.kind, self.url)
+
+    @property
+    def dialect(self) -> Dialect:
+        return (company_at(self.url) or PROVIDERS[self.kind]).dialect
+
+    @property
+    def thinks_least(self) -> bool:
+        """Any server may stand behind the kind `openai`, so there it has to be asked for."""
+        is_unsaid = not (self.reasoning_effort or self.reasoning_tokens)
+        return self.reasoning_effort == LEAST or (is_unsaid and self.kind != "openai")
 
     @property
     def is_run_by_openai(self) -> bool:
-        return f".{self._host}".endswith(".api.openai.com")
+        return f".{self.host}".endswith(".api.openai.com")
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -85,10 +105,14 @@ class Server(BaseModel):
         shaping = {"kind", "longest_side", "reasoning_effort", "reasoning_tokens", "extra_body"}
         return self.model_dump(include=shaping) | {"url": self.url.rstrip("/")}
 
+    @property
+    def variable_of_key(self) -> str | None:
+        """A provider's key goes to another address only if that server's settings name it."""
+        company = company_at(self.url)
+        return self.key_variable or (company.key_variable if company else None)
+
     def read_key(self) -> str | None:
-        """The key from the environment. OpenAI's goes to another server only if that one names it."""
-        variable = self.key_variable or ("OPENAI_API_KEY" if self._is_openai else None)
-        if variable is None:
+        if (variable := self.variable_of_key) is None:
             return None
         key = os.environ.get(variable, "").strip()
         if not re.fullmatch(r"[!-~]+", key):
@@ -96,15 +120,22 @@ class Server(BaseModel):
         return key
 
     @property
-    def _host(self) -> str:
-        return urlsplit(self.url).hostname or ""
-
-    @property
-    def _is_openai(self) -> bool:
-        return self.url.rstrip("/") == OPENAI_URL
+    def host(self) -> str:
+        return _host_of(self.url)
 
 
-def _is_private(host: str) -> bool:
+def needs_price(kind: str, url: str) -> bool:
+    return bool(PROVIDERS[kind].priced_as) and not (kind == "openai" and is_private(url))
+
+
+def _host_of(url: str) -> str:
+    with suppress(ValueError):
+        return urlsplit(url).hostname or ""
+    return ""
+
+
+def is_private(url: str) -> bool:
+    host = _host_of(url)
     try:
         return not ipaddress.ip_address(host).is_global
     except ValueError:
