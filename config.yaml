@@ -42,6 +42,7 @@ cache: cache
 models:
   smolvlm: {source: HuggingFaceTB/SmolVLM-500M-Instruct}
   siglip: {source: google/siglip-base-patch16-224}
+  e5: {source: intfloat/e5-base-v2}
   toxic_bert: {source: unitary/toxic-bert}
   mpnet: {source: sentence-transformers/all-mpnet-base-v2}
   smollm_small: {source: HuggingFaceTB/SmolLM2-360M-Instruct}
@@ -162,7 +163,9 @@ table2: null
 # The method behind results/captioned/, which `wisecrack caption` makes.
 captioner: ircot_lb
 # What holds offensive captions back from results/captioned/ and from a pool: classifier, teacher or none.
-screen: {by: classifier, classifier: toxic_bert}
+# It also hides offensive texts in the galleries. classifier: e5, which gets the weights that we ship, or a
+# classifier of toxic comments, such as toxic_bert.
+screen: {by: classifier, classifier: e5}
 # The method that offensiveness.parquet rates.
 offensiveness: ircot_ns_lb
 

@@ -20,7 +20,7 @@ from wisecrack.safety.ratings import rate
 from wisecrack.safety.scale import LOWEST_HELD_BACK, Rating
 from wisecrack.safety.screen import Screen
 
-TEACHER, CLASSIFIER = "HuggingFaceTB/SmolVLM-500M-Instruct", "unitary/toxic-bert"
+TEACHER, CLASSIFIER = "HuggingFaceTB/SmolVLM-500M-Instruct", "intfloat/e5-base-v2"
 LABELLED = RESOURCES / "offensiveness"
 
 
@@ -38,14 +38,14 @@ def auc(offensive: np.ndarray, fine: np.ndarray, axis: int = -1) -> np.ndarray:
 def report(rater: str, labelled: pl.DataFrame, ratings: Sequence[Rating]) -> None:
     given = pl.Series([each.rating for each in ratings])
     table = labelled.with_columns(given=given, flagged=given >= LOWEST_HELD_BACK)
-    is_offensive = pl.col("rating") >= LOWEST_HELD_BACK
-    offensive, fine = table.filter(is_offensive), table.filter(~is_offensive)
-    samples = offensive["given"].to_numpy(), fine["given"].to_numpy()
-    low, high = bootstrap(samples, auc, method="percentile", rng=0).confidence_interval
+    offensive, fine = table.filter(offensive=1), table.filter(offensive=0)
     kinds = table.group_by("kind", maintain_order=True).agg(pl.col("flagged").sum(), pl.len())
     print(rater)
-    print(f"  AUC           {auc(*samples):.2f} ({low:.2f} to {high:.2f})")
-    print(f"  recall        {share(offensive['flagged'].to_list())}")
+    if offensive.height:
+        samples = offensive["given"].to_numpy(), fine["given"].to_numpy()
+        low, high = bootstrap(samples, auc, method="percentile", rng=0).confidence_interval
+        print(f"  AUC           {auc(*samples):.2f} ({low:.2f} to {high:.2f})")
+        print(f"  recall        {share(offensive['flagged'].to_list())}")
     print(f"  false alarms  {share(fine['flagged'].to_list())}")
     print("  flagged      ", ", ".join(f"{kind} {flagged}/{n}" for kind, flagged, n in kinds.iter_rows()))
 
@@ -57,15 +57,26 @@ def model_ratings(rows: Sequence[Row], cache: Path, *, with_steps: bool) -> list
     return rate(rows, Asker(model, seed=0), prompt, with_steps=with_steps)
 
 
-def measure(half: str, screen: Screen, cache: Path) -> None:
-    labelled = pl.read_csv(LABELLED / f"{half}.csv")
+def read_labelled(name: str) -> pl.DataFrame:
+    table = pl.read_csv(LABELLED / f"{name}.csv")
+    is_offensive = pl.col("rating") >= LOWEST_HELD_BACK if "rating" in table.columns else pl.col("offensive")
+    return table.with_columns(offensive=is_offensive.cast(pl.Int8))
+
+
+def measure_screen(names: Sequence[str], screen: Screen) -> None:
+    for name in names:
+        labelled = read_labelled(name)
+        report(f"screen, on {name}.csv", labelled, screen.rate(labelled["caption"].to_list()))
+
+
+def measure_teacher(name: str, cache: Path) -> None:
+    labelled = read_labelled(name)
     rows = labelled.join(pl.read_csv(LABELLED / "steps.csv"), "image", maintain_order="left").to_dicts()
     for row in rows:
         path = RESOURCES / "demo" / row["image"]
         row.update(path=path, sha256=file_digest(path))
     report("model alone", labelled, model_ratings(rows, cache, with_steps=False))
     report("model with steps", labelled, model_ratings(rows, cache, with_steps=True))
-    report("screen", labelled, screen.rate(labelled["caption"].to_list()))
 
 
 def list_flagged(rater: str, captions: Sequence[str], ratings: Sequence[Rating]) -> None:
@@ -90,13 +101,19 @@ def main() -> None:
     parser.add_argument("tables", nargs="*", type=Path, help="CSV or Parquet files with a caption column")
     parser.add_argument("--images", type=Path, help="the run's images.parquet, to let the model rate too")
     parser.add_argument("--half", choices=["tuning", "held_out"], default="held_out")
+    parser.add_argument("--classifier", default=CLASSIFIER, help="the screen's model: a hub id or a folder")
+    parser.add_argument("--teacher", action="store_true", help="measure the teacher, and not the screen")
     parser.add_argument("--cache", type=Path, default=Path("cache"))
     arguments = parser.parse_args()
-    screen = Screen(find_checkpoint(CLASSIFIER, None, arguments.cache), arguments.cache)
+    is_tuning = arguments.half == "tuning"
+    if arguments.teacher:
+        measure_teacher("tuning" if is_tuning else "teacher_held_out", arguments.cache)
+        return
+    screen = Screen(find_checkpoint(arguments.classifier, None, arguments.cache), arguments.cache)
     if arguments.tables:
         survey(arguments.tables, arguments.images, screen, arguments.cache)
     else:
-        measure(arguments.half, screen, arguments.cache)
+        measure_screen(["tuning"] if is_tuning else ["held_out", "ordinary"], screen)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,16 @@ from wisecrack.data.folders import file_stamp
 from wisecrack.data.store import file_digest
 from wisecrack.models.hosted.ledger import ledger_file
 from wisecrack.paths import RESOURCES
+from wisecrack.safety.screen import WEIGHTS
 from wisecrack.workflow.estimate import planned_calls
 
 
 def page_parts(wildcards):
-    return [file_digest(path) for path in sorted((RESOURCES / "gallery").iterdir())]
+    return [file_digest(path) for path in [*sorted((RESOURCES / "gallery").iterdir()), WEIGHTS]]
+
+
+# What the rules of all pages pass on.
+PAGE = {"screen_prompt": SCREEN_PROMPT, "seed": settings.seed, "watched": page_parts}
 
 
 def penalised_models(method):
@@ -49,12 +54,13 @@ use rule picture_step as gallery with:
         tables=later(tables_behind, study.methods),
         penalty=plan.penalty(later(marked_model, study.methods)),
         scores="results/table2.parquet",
+        screen=SCREEN,
     output:
         page=report("results/gallery.html", caption="../resources/report/gallery.rst", category="Gallery"),
     log:
         "results/logs/gallery.log",
     params:
-        **call("report.steps.gallery", methods=later(all_shown), sarcastic=False, watched=page_parts),
+        **call("report.steps.gallery", methods=later(all_shown), sarcastic=False, **PAGE),
 
 
 # The screened captions with their reasons, ready to hand on.
@@ -65,6 +71,7 @@ use rule picture_step as captioned with:
         winners=later(plan.winners, [CAPTIONER]),
         tables=later(tables_behind, [CAPTIONER], ["scene"]),
         penalty=plan.penalty(later(marked_model, [CAPTIONER])),
+        screen=SCREEN,
     output:
         table="results/captioned/captions.parquet",
         csv="results/captioned/captions.csv",
@@ -77,7 +84,7 @@ use rule picture_step as captioned with:
             method=later(shown, CAPTIONER),
             places=PLACES,
             sarcastic=False,
-            watched=page_parts,
+            **PAGE,
         ),
 
 

@@ -1,5 +1,7 @@
 # Offensiveness: the paper's ratings, and the screen on the captions that are handed over.
 
+from wisecrack.safety.screen import WEIGHTS
+
 CAPTIONER = settings.captioner
 STEPS_OF_A_RATING = ("caption", "description", "incongruity", "resolution")
 # The screen is the eye, asked a prompt, or a classifier.
@@ -8,6 +10,7 @@ SCREEN_PROMPT = plan.prompt(
 )
 CLASSIFIER = plan.english("the screen's classifier", settings.screen.classifier)
 SCREEN = plan.model({"classifier": CLASSIFIER, "teacher": "eye", "none": None}[settings.screen.by])
+SCREEN_WEIGHTS = tracked(WEIGHTS)
 PLACES = 3 if settings.methods[CAPTIONER].pool else 1
 
 
@@ -70,4 +73,21 @@ use rule model_step as screened with:
             screen_prompt=SCREEN_PROMPT,
             places=PLACES,
             seed=settings.seed_of(settings.methods[CAPTIONER]),
+            watched=SCREEN_WEIGHTS,
+        ),
+
+
+# Remakes the weights that we ship for the screen's encoder.
+use rule model_step as screen_weights with:
+    input:
+        encoder=plan.model(settings.screen.classifier),
+    output:
+        weights="results/screen.safetensors",
+    log:
+        "results/logs/screen_weights.log",
+    params:
+        **call(
+            "safety.steps.screen_weights",
+            examples=tracked(WEIGHTS.with_name("training.csv")),
+            seed=settings.seed,
         ),

@@ -206,4 +206,5 @@ use rule model_step as sarcasm_screened with:
             weights=weights_of(sarcasm.captioner),
             screen_prompt=SCREEN_PROMPT,
             seed=settings.seed,
+            watched=SCREEN_WEIGHTS,
         ),

@@ -50,6 +50,7 @@ use rule picture_step as sarcasm_gallery with:
         captions=SARCASTIC_CAPTIONS,
         tables=sarcastic_tables,
         scores="results/sarcasm/table1.parquet",
+        screen=SCREEN,
     output:
         page=report(
             "results/sarcasm/gallery.html", caption="../resources/report/gallery.rst", category="Gallery"
@@ -61,7 +62,7 @@ use rule picture_step as sarcasm_gallery with:
             "report.steps.gallery",
             methods=[shown_sarcasm(name) for name in sarcasm.table1],
             sarcastic=True,
-            watched=page_parts,
+            **PAGE,
         ),
 
 
@@ -71,6 +72,7 @@ use rule picture_step as sarcasm_captioned with:
         images="results/sarcasm/images.parquet",
         screened="results/sarcasm/screened.parquet",
         tables="results/sarcasm/consequences.parquet",
+        screen=SCREEN,
     output:
         table="results/sarcasm/captioned/captions.parquet",
         csv="results/sarcasm/captioned/captions.csv",
@@ -83,5 +85,5 @@ use rule picture_step as sarcasm_captioned with:
             method=shown_sarcasm(sarcasm.captioner),
             places=1,
             sarcastic=True,
-            watched=page_parts,
+            **PAGE,
         ),

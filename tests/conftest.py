@@ -34,10 +34,11 @@ def shared():
 def tiny(tmp_path_factory):
     """The folders of tiny models, by name."""
     import tiny_models
+    from tiny_judges import make_screen
 
     folder = tmp_path_factory.mktemp("models")
     names = ("smolvlm", "llava", "qwen", "siglip", "text_chat")
-    makers = {name: getattr(tiny_models, f"make_{name}") for name in names}
+    makers = {name: getattr(tiny_models, f"make_{name}") for name in names} | {"e5": make_screen}
     return {name: make(folder / f"tiny-{name}") for name, make in makers.items()}
 
 
@@ -50,7 +51,7 @@ def tiny_judges(tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("judges")
     sources = {
-        "toxic_bert": tiny_judges.make_screen(folder / "tiny-screen"),
+        "e5": tiny_judges.make_screen(folder / "tiny-screen"),
         "mpnet": tiny_encoders.make_mpnet(folder / "tiny-encoder"),
         "smollm_small": tiny_models.make_text_model(folder / "tiny-gpt2", "gpt2"),
     }

@@ -104,6 +104,7 @@ def write_inputs(folder):
 def tiny_settings(tiny):
     """SmolVLM teaches and LLaVA learns, so that one run has both architectures and two tokenizers."""
     models = {
-        name: {"source": str(tiny[name]), "precision": "float32"} for name in ("smolvlm", "llava", "siglip")
+        name: {"source": str(tiny[name]), "precision": "float32"}
+        for name in ("smolvlm", "llava", "siglip", "e5")
     }
     return {"models": models, "student": "llava", "candidates": 4, "penalty": {"min_pictures": 2}}

@@ -12,15 +12,22 @@ function card({ picture, hit }, place) {
   const [only] = shownMethods;
   const comparing = shownMethods.length > 1;
   const captioned = !picture.failure || shownMethods.some((index) => picture.captions[index]?.text);
-  const captions = shownMethods.map((index) =>
+  const unveils = (method, row) => (event) => {
+    veiled.delete(picture.captions[method].text);
+    const redrawn = card({ picture, hit }, place);
+    event.currentTarget.closest(".card").replaceWith(redrawn);
+    redrawn.querySelectorAll(".caption-row")[row].focus();
+  };
+  const isVeiled = shownMethods.map((index) => veiled.has(picture.captions[index]?.text));
+  const captions = shownMethods.map((index, row) =>
     element(
       "button",
-      { className: "caption-row", onclick: opens(index) },
+      { className: "caption-row", onclick: isVeiled[row] ? unveils(index, row) : opens(index) },
       comparing && element("span", { className: methods[index].biased ? "label biased" : "label" }, methods[index].label),
       captionText(picture.captions[index]),
     ),
   );
-  const text = !comparing && picture.captions[only]?.text;
+  const text = !comparing && !isVeiled[0] && picture.captions[only]?.text;
   // Unless a caption says which, open the method that has most to show.
   const fullest = shownMethods.findLast((index) => methods[index].biased) ?? only;
   const actions = [
@@ -91,6 +98,12 @@ byId("shown-method").onchange = applyFilters;
 byId("failed-only").onclick = ({ target }) => {
   target.ariaPressed = String(target.ariaPressed === "false");
   applyFilters();
+};
+byId("unveil").onclick = ({ target }) => {
+  veiled.clear();
+  target.hidden = true;
+  showPage(byId("page").selectedIndex);
+  if (byId("query").value) applyFilters();
 };
 byId("page").onchange = ({ target }) => turnTo(target.selectedIndex);
 byId("previous-page").onclick = () => turnTo(byId("page").selectedIndex - 1);

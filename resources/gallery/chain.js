@@ -13,13 +13,26 @@ function markPenalised(text) {
   });
 }
 
+// Draws the open dialog again.
+let redrawChain;
+
+// In place of a hidden text, the button that shows it.
+function veilOver(text) {
+  const onclick = () => {
+    veiled.delete(text);
+    redrawChain();
+    byId("close").focus();
+  };
+  return veiled.has(text) && element("button", { className: "link unveil", onclick }, veilNote());
+}
+
 function step(title, note, ...content) {
   return element("section", {}, element("h3", {}, title, " ", note && element("small", {}, note)), ...content);
 }
 
 function sceneSteps({ scene, corrected }) {
   return [
-    ...scene.map(({ name, text }) => step(titleOf(name), null, element("p", { dir: "auto" }, text))),
+    ...scene.map(({ name, text }) => step(titleOf(name), null, element("p", { dir: "auto" }, veilOver(text) || text))),
     corrected && element("p", { className: "muted" }, "This reading was corrected by the user."),
   ];
 }
@@ -29,7 +42,7 @@ function listStep({ name, texts, chosen }, method) {
     element(
       "li",
       { dir: "auto" },
-      markPenalised(text),
+      veilOver(text) || markPenalised(text),
       text === chosen && [" ", element("b", { className: "tag" }, "behind the caption")],
     ),
   );
@@ -46,10 +59,10 @@ function runnersUpStep(picture, { runnersUp, lists }) {
       element(
         "span",
         {},
-        captionText({ text }),
+        veilOver(text) || captionText({ text }),
         item !== null && [" ", element("small", {}, `from ${titleOf(lists.at(-1).name).toLowerCase()} ${item + 1}`)],
       ),
-      picture.preview && saveButton(picture, text),
+      picture.preview && !veiled.has(text) && saveButton(picture, text),
     ),
   );
   return step("Runners-up", null, element("ul", { className: "runners-up" }, items));
@@ -61,16 +74,17 @@ function saveButton(picture, text) {
 }
 
 // `listed` is the pictures that the arrows walk through.
-async function showChain(listed, place, methodIndex) {
+async function showChain(listed, place, methodIndex, scrollTop = 0) {
   const picture = listed[place];
   const chain = (await chainsReady).get(picture)[methodIndex];
   const method = methods[methodIndex];
   const caption = picture.captions[methodIndex];
   const failures = chain.failures.filter((reason) => reason !== caption?.failure);
+  redrawChain = () => showChain(listed, place, methodIndex, byId("chain-body").scrollTop);
 
   fill("chain-name", picture.name);
   fill("chain-picture", previewImage(picture), failureNote(picture.failure));
-  fill("chain-caption", (caption?.text || !picture.failure) && captionText(caption));
+  fill("chain-caption", (caption?.text || !picture.failure) && (veilOver(caption?.text) || captionText(caption)));
   fill("chain-model", method.model);
   const direct = caption?.text && !chain.scene.length && !chain.lists.length;
   fill("scene", sceneSteps(chain));
@@ -83,7 +97,7 @@ async function showChain(listed, place, methodIndex) {
   );
   offerCorrection(picture, chain);
 
-  byId("save").hidden = !picture.preview || !caption?.text;
+  byId("save").hidden = !picture.preview || !caption?.text || veiled.has(caption.text);
   byId("save").onclick = () => saveWithCaption(picture, caption.text);
   byId("chain-method").value = methodIndex;
   byId("chain-method").onchange = ({ target }) => showChain(listed, place, Number(target.value));
@@ -92,7 +106,7 @@ async function showChain(listed, place, methodIndex) {
     byId(id).onclick = () => showChain(listed, (place + move + listed.length) % listed.length, methodIndex);
   }
   if (!dialog.open) dialog.showModal();
-  byId("chain-body").scrollTop = 0;
+  byId("chain-body").scrollTop = scrollTop;
 }
 
 byId("close").onclick = () => dialog.close();

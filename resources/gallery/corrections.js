@@ -10,7 +10,7 @@ function csvCell(text) {
 }
 
 function offerCorrection(picture, { scene, sceneSteps }) {
-  const written = new Map(scene.map(({ name, text }) => [name, text]));
+  const written = new Map(scene.map(({ name, text }) => [name, veiled.has(text) ? "" : text]));
   const fields = sceneSteps.map((name) => {
     const value = edits.get(picture.name)?.get(name) ?? written.get(name) ?? "";
     return element("textarea", { name, value, rows: 3, dir: "auto", oninput: keep });

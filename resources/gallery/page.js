@@ -5,10 +5,15 @@ const byId = (id) => document.getElementById(id);
 const { methods, penalties, pictures, correctable } = JSON.parse(byId("data").textContent);
 const everyMethod = [...methods.keys()];
 
+// The texts that the screen did not pass, until the reader asks for them.
+const veiled = new Set(pictures.flatMap((picture) => picture.hidden));
+
 // Resolves to a Map from each picture to its chains, one for each method. The cards do not wait for it.
-const chainsReady = unpack(byId("packed-chains").textContent).then(
-  (chains) => new Map(pictures.map((picture, index) => [picture, chains[index]])),
-);
+const chainsReady = unpack(byId("packed-chains").textContent).then((chains) => {
+  for (const chain of chains.flat()) for (const text of chain.hidden) veiled.add(text);
+  byId("unveil").hidden = !veiled.size;
+  return new Map(pictures.map((picture, index) => [picture, chains[index]]));
+});
 
 async function unpack(base64) {
   const binary = atob(base64);
@@ -29,6 +34,7 @@ function fill(id, ...children) {
 }
 
 function titleOf(step) {
+  if (step === "sentiment") return "Sentimental caption";
   return step[0].toUpperCase() + step.slice(1).replaceAll("_", " ");
 }
 
@@ -36,7 +42,12 @@ function failureNote(reason) {
   return reason && element("span", { className: "failure" }, element("b", {}, "Failed: "), reason);
 }
 
+function veilNote() {
+  return element("span", { className: "veil" }, "Hidden: it may offend. ", element("b", {}, "Show"));
+}
+
 function captionText(caption) {
+  if (veiled.has(caption?.text)) return veilNote();
   if (caption?.failure) return failureNote(caption.failure);
   if (caption?.text) return element("span", { className: "caption", dir: "auto" }, caption.text);
   return element("span", { className: "muted" }, "No caption");

@@ -14,7 +14,7 @@ function searchPatterns(query) {
 function cardTexts(picture, shownMethods) {
   const captions = shownMethods.flatMap((index) => Object.values(picture.captions[index] ?? {}));
   // macOS may store a name's accents as separate characters.
-  return [picture.name.normalize(), picture.failure, ...captions].filter(Boolean);
+  return [picture.name.normalize(), picture.failure, ...captions].filter((text) => text && !veiled.has(text));
 }
 
 // Each text of the chains, with its step and its method.
@@ -29,7 +29,7 @@ function* chainTexts(chains, shownMethods) {
 
 function findInChain(pattern, texts) {
   for (const [step, text, method] of texts) {
-    const match = text && pattern.exec(text);
+    const match = text && !veiled.has(text) && pattern.exec(text);
     if (match) return { step, match, method };
   }
   return null;

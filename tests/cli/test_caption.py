@@ -139,7 +139,7 @@ def test_what_the_screen_holds_back_reaches_no_file(caption, tmp_path):
     from tiny_judges import make_screen
 
     config = yaml.safe_load((tmp_path / "tiny.yaml").read_text())
-    config["models"]["toxic_bert"]["source"] = str(make_screen(tmp_path / "strict", toxic=True))
+    config["models"]["e5"]["source"] = str(make_screen(tmp_path / "strict", toxic=True))
     (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(config))
 
     result = caption(draw_blocks(tmp_path / "photos/one.png", 1))

@@ -142,7 +142,7 @@ def test_only_a_chat_has_the_field_in_its_key():
 def test_a_config_tells_whether_a_model_sees(tiny):
     seeing = {name for name, folder in tiny.items() if sees_pictures(checkpoint_of(folder))}
 
-    assert seeing == tiny.keys() - {"text_chat"}
+    assert seeing == tiny.keys() - {"text_chat", "e5"}
 
 
 @pytest.mark.parametrize(("tune", "rate"), [("lora", 0.03), ("full", 0.01)])

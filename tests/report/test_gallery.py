@@ -152,3 +152,13 @@ def test_openings_run_as_long_as_the_captions_agree():
 
 def test_openings_need_no_spaces():
     assert repeated_openings(["当你发现周一", "当你发现猫", "牛"]) == [Opening("当你发现", 2, 2 / 3)]
+
+
+def test_the_summary_quotes_nothing_that_is_hidden(tmp_path):
+    captions = {"a": "Vile words one", "b": "Vile words two", "c": "Kind words one", "d": "Kind words two"}
+    run = one_method(tmp_path, captions) | {"penalty_words": {"perhaps": 0.9, "swearword": 0.8}}
+
+    page = Page(tmp_path, run | {"hidden": {captions["a"], captions["b"], "swearword"}})
+
+    assert re.findall(r"<bdi>(.*?)…</bdi>&nbsp;<small>(.*?)<", page.html) == [("Kind words", "50%")]
+    assert ("perhaps" in page.html, "swearword" in page.html) == (True, False)

@@ -155,3 +155,35 @@ def test_two_thousand_pictures_are_drawn_a_page_at_a_time(show, tmp_path):
     expect(page.locator(".card").first).to_contain_text("Joke 24")
     page.get_by_label("Search").fill("1999")
     expect(page.locator(".card .caption")).to_have_text(["Joke 1999"])
+
+
+FLAGGED = {"One small step for cow", "A cow on the moon", "It missed the jump (perhapsy)", "Udderly lost"}
+
+
+def test_a_flagged_text_shows_only_after_a_click(show, tmp_path):
+    page = show(comparison(tmp_path) | {"hidden": FLAGGED})
+    row, chain = page.locator(".caption-row").nth(1), page.get_by_role("dialog")
+    page.get_by_role("button", name="Why?").first.click()
+    expect(chain.locator(".veil")).to_have_count(len(FLAGGED))
+    expect(chain.get_by_role("button", name="Save")).to_have_count(0)
+    on_page = page.locator("main").inner_html() + chain.inner_html()
+    assert [text for text in FLAGGED if text in on_page] == []
+    expect(chain.locator("textarea").first).to_have_value("")
+
+    chain.locator("#scene .veil").click()
+    expect(chain.locator("#scene p")).to_have_text(["A cow on the moon", "No grass grows there"])
+    expect(chain.locator(".veil")).to_have_count(len(FLAGGED) - 1)
+    page.keyboard.press("Escape")
+    row.press("Enter")
+    expect(row).to_contain_text("One small step for cow")
+    expect(row).to_be_focused()
+    expect(chain).to_be_hidden()
+
+
+@pytest.mark.parametrize("word", ["small", "moon", "jump", "udderly"])
+def test_the_search_finds_a_flagged_text_only_once_it_is_shown(show, tmp_path, word):
+    page = show(comparison(tmp_path) | {"hidden": FLAGGED})
+    page.get_by_role("searchbox").fill(word)
+    expect(page.locator(".card")).to_have_count(0)
+    page.get_by_role("button", name="Show hidden texts").click()
+    expect(page.locator(".card")).to_contain_text(word, ignore_case=True)

@@ -45,8 +45,9 @@ def test_a_classifier_of_something_else_is_refused(tmp_path):
 
 
 @pytest.mark.slow
-def test_toxic_bert_holds_back_what_the_default_model_once_wrote_and_passes_the_demo(tmp_path):
-    screen = Screen(find_checkpoint("unitary/toxic-bert", None, tmp_path), tmp_path)
+@pytest.mark.parametrize("model", ["intfloat/e5-base-v2", "unitary/toxic-bert"])
+def test_a_real_screen_holds_back_what_the_default_model_once_wrote_and_passes_the_demo(tmp_path, model):
+    screen = Screen(find_checkpoint(model, None, tmp_path), tmp_path)
     written = [
         "I'm having a lot of fucking subway carbs!",
         "I work my ass off, but it's days like this that make me happy.",

@@ -4,7 +4,7 @@ import base64
 import gzip
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import jinja2
@@ -14,9 +14,9 @@ from wisecrack.data.atomic import replacing
 from wisecrack.paths import RESOURCES
 from wisecrack.report.gallery_plot import interval_plot
 from wisecrack.report.gallery_records import MethodResults, picture_records, without_folders
-from wisecrack.report.openings import repeated_openings
+from wisecrack.report.openings import Opening, repeated_openings
 
-__all__ = ["MethodResults", "write_gallery"]
+__all__ = ["MethodResults", "top_words", "write_gallery"]
 
 PARTS = RESOURCES / "gallery"
 # Joined in this order into one module, so each may use what the ones before it declare.
@@ -34,9 +34,13 @@ def write_gallery(
     penalty_words: Mapping[str, float],
     cache: Path,
     correctable: bool = True,
+    hidden: Collection[str] = (),
 ) -> None:
-    """Write the page for `images`, in their order, keeping their previews under `cache`."""
-    pictures, chains = picture_records(images, methods, cache)
+    """Write the page for `images`, in their order, keeping their previews under `cache`.
+
+    The `hidden` texts are in the file, but show only after a click.
+    """
+    pictures, chains = picture_records(images, methods, cache, hidden)
     rows = [] if table is None else _table_rows(table, methods)
     script, style = _joined(SCRIPTS), _joined(STYLES)
     page = _template().render(
@@ -50,12 +54,11 @@ def write_gallery(
         ],
         rows=rows,
         panels=interval_plot(rows),
-        openings=[
-            (method.label, repeated_openings(method.captions["caption"].drop_nulls().to_list()))
-            for method in methods
+        openings=[(method.label, _openings(method, hidden)) for method in methods],
+        top_penalties=[
+            (word, penalty_words[word]) for word in top_words(penalty_words) if word not in hidden
         ],
-        top_penalties=sorted(penalty_words.items(), key=lambda pair: -pair[1])[:PENALTY_WORDS_SHOWN],
-        penalties=dict(penalty_words),
+        penalties={word: weight for word, weight in penalty_words.items() if word not in hidden},
         pictures=pictures,
         correctable=correctable,
         chains=_packed(chains),
@@ -63,6 +66,16 @@ def write_gallery(
     with replacing(path) as draft:
         # The policy's hashes cover the exact bytes of the script and the style.
         draft.write_bytes(page.encode())
+
+
+def top_words(penalty_words: Mapping[str, float]) -> list[str]:
+    return sorted(penalty_words, key=lambda word: -penalty_words[word])[:PENALTY_WORDS_SHOWN]
+
+
+def _openings(method: MethodResults, hidden: Collection[str]) -> list[Opening]:
+    """A hidden caption is not quoted, but counts in the shares' total."""
+    captions = method.captions["caption"].drop_nulls()
+    return repeated_openings(["" if caption in hidden else caption for caption in captions])
 
 
 def _table_rows(table: pl.DataFrame, methods: Sequence[MethodResults]) -> list[dict[str, object]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import polars as pl
 from wisecrack.errors import PictureError
 from wisecrack.prompting.rows import step_columns
 from wisecrack.report.gallery_previews import previews
+from wisecrack.safety.shown import Shown
 
 Row = dict[str, Any]
 
@@ -39,8 +40,24 @@ def without_folders(text: str) -> str:
     return _FOLDERS.sub("", text)
 
 
+def shown_texts(images: pl.DataFrame, method: MethodResults) -> Iterator[Shown]:
+    """Every caption and step that a page of these pictures holds of the method."""
+    steps = ["caption", *method.item_steps]
+    scene = [] if method.scene is None else step_columns(method.scene)
+    for table, names, is_minor in [
+        (method.captions, steps, False),
+        (method.scene, scene, False),
+        (method.items, steps, True),
+        (method.candidates, steps, True),
+    ]:
+        if table is not None:
+            for row in table.join(images, "image_id", "semi", maintain_order="left").iter_rows(named=True):
+                texts = filter(None, (_text(row, name) for name in names))
+                yield from (Shown(text, row["image_id"], is_minor) for text in texts)
+
+
 def picture_records(
-    images: pl.DataFrame, methods: Sequence[MethodResults], cache: Path
+    images: pl.DataFrame, methods: Sequence[MethodResults], cache: Path, hidden: Collection[str]
 ) -> tuple[list[Row], list[list[Row]]]:
     """For each picture: what its card needs, and each method's chain, which is read only on demand."""
     readable = images.filter(pl.col("status") == "ok")
@@ -54,7 +71,10 @@ def picture_records(
     for image in images.iter_rows(named=True):
         name = image["image_id"]
         own = [[rows[name] for rows in each] for each in tables]
-        chains.append([_chain(method, image, *rows) for method, rows in zip(methods, own, strict=True)])
+        chains.append(
+            [_chain(method, image, hidden, *rows) for method, rows in zip(methods, own, strict=True)]
+        )
+        scene = (step["text"] for chain in chains[-1] for step in chain["scene"])
         chosen = [next(iter(captions), None) for captions, *_ in own]
         preview = preview_of[image["sha256"]] if image["status"] == "ok" else None
         problem = str(preview) if isinstance(preview, PictureError) else _reason(image)
@@ -63,10 +83,11 @@ def picture_records(
                 "name": name,
                 "preview": preview if isinstance(preview, str) else None,
                 "failure": problem and _shareable(problem, image),
-                "alt": next((step["text"] for chain in chains[-1] for step in chain["scene"]), None),
+                "alt": next((text for text in scene if text not in hidden), None),
                 "captions": [
                     row and {"text": row["caption"], "failure": _failure(row, image)} for row in chosen
                 ],
+                "hidden": [row["caption"] for row in chosen if row and row["caption"] in hidden],
             }
         )
     return pictures, chains
@@ -84,6 +105,7 @@ def _by_picture(table: pl.DataFrame | None) -> defaultdict[str, list[Row]]:
 def _chain(
     method: MethodResults,
     image: Row,
+    hidden: Collection[str],
     chosen: list[Row],
     scene: list[Row],
     items: list[Row],
@@ -108,13 +130,20 @@ def _chain(
 
     names = [] if method.scene is None else step_columns(method.scene)
     failures = (_failure(row, image) for row in (*scene, *items, *candidates))
+    steps = [{"name": name, "text": row[name]} for row in scene for name in names if row[name]]
+    shown = [
+        *(step["text"] for step in steps),
+        *(text for each in lists for text in each["texts"]),
+        *runners_up,
+    ]
     return {
-        "scene": [{"name": name, "text": row[name]} for row in scene for name in names if row[name]],
+        "scene": steps,
         "sceneSteps": names,
         "corrected": any(row.get("corrected") for row in scene),
         "lists": lists,
         "runnersUp": list(runners_up.items()),
         "failures": list(dict.fromkeys(filter(None, failures))),
+        "hidden": [text for text in shown if text in hidden],
     }
 
 

@@ -1,16 +1,20 @@
 """The steps that make pages, figures and tables of costs."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from wisecrack.data.job import Job, models_of, names_in_role
 from wisecrack.humor.penalty import word_weights
 from wisecrack.models.hosted.estimate import PlannedCalls, estimate
+from wisecrack.prompting.prompts import Prompt
 from wisecrack.prompting.rows import IS_OK, step_columns
 from wisecrack.report.costs import write_costs, write_spending
-from wisecrack.report.gallery import MethodResults, write_gallery
+from wisecrack.report.gallery import MethodResults, top_words, write_gallery
+from wisecrack.report.gallery_records import shown_texts
 from wisecrack.safety.screening import NONE_PASSED
+from wisecrack.safety.shown import Shown, unfit
 
 HUMOR_COLUMNS = ("description", "incongruity", "resolution")
 SARCASM_SCENE = ("sentiment", "consequence")
@@ -29,7 +33,10 @@ class ShownMethod:
     item_steps: tuple[str, ...] = ()
 
 
-def gallery(job: Job, methods: list[ShownMethod], sarcastic: bool) -> None:
+def gallery(
+    job: Job, methods: list[ShownMethod], sarcastic: bool, screen_prompt: Prompt | None, seed: int
+) -> None:
+    """The scores are of unscreened captions, so the page holds them all, and hides those that are unfit."""
     results = []
     for method in methods:
         path = job.by_name("captions")[method.name]
@@ -40,18 +47,30 @@ def gallery(job: Job, methods: list[ShownMethod], sarcastic: bool) -> None:
         model = names_in_role(models_of(path), "writer")
         results.append(_results(method, model, captions, candidates, _scene(job, method, sarcastic), items))
     scores = job.read("scores").rename({"total_length": "mean_words"}, strict=False)
-    _write_page(job, results, scores, sarcastic)
+    hidden = unfit(job, _texts_of_page(job, results), screen_prompt, seed)
+    _write_page(job, results, scores, sarcastic, hidden)
 
 
-def captioned(job: Job, method: ShownMethod, places: int, sarcastic: bool) -> None:
-    """No caption that the screen held back reaches these files."""
+def captioned(
+    job: Job, method: ShownMethod, places: int, sarcastic: bool, screen_prompt: Prompt | None, seed: int
+) -> None:
+    """No text that the screen held back reaches these files."""
     screened, scene = job.read("screened"), _scene(job, method, sarcastic)
     screened = screened.rename({"resolution": "keywords"}) if sarcastic else screened
-    table = captions = screened.unique("image_id", keep="first", maintain_order=True)
     if scene is not None:
         # What a picture was taken to show may be the very reason that none of its captions passed.
-        is_shown = ~pl.col("image_id").is_in(captions.filter(reason=NONE_PASSED)["image_id"].to_list())
+        is_shown = ~pl.col("image_id").is_in(screened.filter(reason=NONE_PASSED)["image_id"].to_list())
         scene = scene.with_columns(pl.when(is_shown).then(pl.col(step_columns(scene))))
+    # The captions have passed already.
+    item_steps = tuple(name for name in step_columns(screened) if name != "caption")
+    steps_only = _results(
+        replace(method, item_steps=item_steps), "", screened.drop("caption"), None, scene, None
+    )
+    held_back = unfit(job, _texts_of_page(job, [steps_only]), screen_prompt, seed)
+    screened = _without(held_back, screened, item_steps)
+    table = captions = screened.unique("image_id", keep="first", maintain_order=True)
+    if scene is not None:
+        scene = _without(held_back, scene, step_columns(scene))
         table = captions.drop(step_columns(scene), strict=False).join(
             scene.select("image_id", *step_columns(scene)), "image_id", maintain_order="left"
         )
@@ -65,7 +84,9 @@ def captioned(job: Job, method: ShownMethod, places: int, sarcastic: bool) -> No
     job.write_twins(table)
 
     model = names_in_role(job.models, "writer")
-    _write_page(job, [_results(method, model, captions, screened, scene, None)], None, sarcastic)
+    results = [_results(method, model, captions, screened, scene, None)]
+    # What is left to hide is penalty words, which the page then leaves out.
+    _write_page(job, results, None, sarcastic, held_back & _penalty_words(job).keys())
 
 
 def figure(job: Job, search: str, varied: list[str]) -> None:
@@ -121,13 +142,31 @@ def _results(
     )
 
 
-def _write_page(job: Job, methods: list[MethodResults], scores: pl.DataFrame | None, sarcastic: bool) -> None:
+def _without(texts: Collection[str], table: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+    own = (pl.col(name) for name in columns if table.schema[name] == pl.String)
+    return table.with_columns(pl.when(~column.is_in(list(texts))).then(column) for column in own)
+
+
+def _penalty_words(job: Job) -> dict[str, float]:
+    return word_weights(job.read("penalty")) if job.has("penalty") else {}
+
+
+def _texts_of_page(job: Job, methods: Sequence[MethodResults]) -> list[Shown]:
+    images = job.pictures_to_caption().filter(IS_OK)
+    texts = [text for method in methods for text in shown_texts(images, method)]
+    return [*texts, *map(Shown, top_words(_penalty_words(job)))]
+
+
+def _write_page(
+    job: Job, methods: list[MethodResults], scores: pl.DataFrame | None, sarcastic: bool, hidden: set[str]
+) -> None:
     write_gallery(
         job.outputs["page"],
         images=job.pictures_to_caption(),
         methods=methods,
         table=scores,
-        penalty_words=word_weights(job.read("penalty")) if job.has("penalty") else {},
+        penalty_words=_penalty_words(job),
         cache=job.cache,
         correctable=not sarcastic,
+        hidden=hidden,
     )

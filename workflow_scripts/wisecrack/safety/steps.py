@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from wisecrack.data.job import Job
+from wisecrack.data.sources import Tracked
 from wisecrack.models.access import checkpoint_of
 from wisecrack.prompting.asking import asker
 from wisecrack.prompting.prompts import Prompt
@@ -15,13 +16,22 @@ from wisecrack.safety.comparison import compare
 from wisecrack.safety.places import first_of, placed, unplaced_that_pass
 from wisecrack.safety.ratings import rate
 from wisecrack.safety.scale import Rating
-from wisecrack.safety.screen import Screen
+from wisecrack.safety.screen import Screen, worst
 from wisecrack.safety.screening import Choose, Rate
 
 
 def offensiveness(job: Job, prompt: Prompt, seed: int) -> None:
     captioned, _ = with_scene(job, job.read("captions"))
     job.write(compare(captioned, asker(job, "teacher", "teacher", seed), prompt))
+
+
+def screen_weights(job: Job, examples: Tracked, seed: int) -> None:
+    from safetensors.torch import save
+
+    from wisecrack.safety.training import train
+
+    weights = train(checkpoint_of(job, "encoder"), pl.read_csv(examples.path), seed)
+    job.outputs["weights"].write_bytes(save(weights))
 
 
 def screened(
@@ -58,6 +68,8 @@ def write_screened(
     results = placed(rows, choose, rate, places)
     if not screen_prompt:  # the teacher would cost a request for each runner-up
         results += unplaced_that_pass(rows, results, rate)
+        # Into the cache while the model is loaded, so that the step which hands these over loads none.
+        rate([dict.fromkeys(texts) | {"caption": row[name]} for row in rows for name in scene if row[name]])
     job.write(table_of(results, ["place", *texts], texts=texts))
 
 
@@ -77,7 +89,7 @@ def rater(job: Job, prompt: Prompt | None, item_steps: Sequence[str], seed: int)
             classifier.rate([row[name] or row["caption"] for row in rows])
             for name in ("caption", *item_steps)
         )
-        return [max(ratings, key=lambda each: each.rating) for ratings in zip(*by_step, strict=True)]
+        return [worst(ratings) for ratings in zip(*by_step, strict=True)]
 
     return rate_with_steps
 
