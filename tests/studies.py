@@ -1,7 +1,10 @@
 """Real Snakemake runs on tiny models, and what they leave behind."""
 
+import base64
+import gzip
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -55,6 +58,13 @@ class Study:
 
     def table(self, name):
         return pl.read_parquet(self.folder / "results" / f"{name}.parquet", glob=False)
+
+    def chains_in(self, gallery):
+        """For each picture, what the page shows of each method's steps."""
+        page = (self.folder / "results" / f"{gallery}.html").read_text()
+        return json.loads(
+            gzip.decompress(base64.b64decode(re.search('"packed-chains">(.*?)</script>', page)[1]))
+        )
 
     def cached(self, kind):
         """The cache's entries, each with the time that it was made."""

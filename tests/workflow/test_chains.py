@@ -1,9 +1,6 @@
 """A chain of the user's own, from YAML and prompts alone."""
 
-import base64
-import gzip
 import json
-import re
 import subprocess
 import sys
 
@@ -45,11 +42,6 @@ def wisecrack(study, *arguments):
     return subprocess.run(command, cwd=study.folder, capture_output=True, text=True)
 
 
-def chains_in(page):
-    packed = re.search('id="packed-chains">(.*?)</script>', page.read_text())[1]
-    return json.loads(gzip.decompress(base64.b64decode(packed)))
-
-
 def test_it_gets_a_row_a_gallery_an_estimate_and_an_explanation(puns, talker):
     puns.snakemake("results/cost_estimate.csv", "results/gallery.html")
 
@@ -63,7 +55,7 @@ def test_it_gets_a_row_a_gallery_an_estimate_and_an_explanation(puns, talker):
     ideas = puns.table("steps/puns/idea").filter(image_id="test6.png")["idea"].to_list()
     description = puns.table("steps/puns/description").filter(image_id="test6.png")["description"].item()
     caption = puns.table("captions/puns").filter(image_id="test6.png").row(0, named=True)
-    _, shown = chains_in(puns.folder / "results/gallery.html")[1]
+    _, shown = puns.chains_in("gallery")[1]
     assert shown["scene"] == [{"name": "description", "text": description}]
     assert shown["lists"] == [{"name": "idea", "texts": ideas, "chosen": caption["idea"]}]
 

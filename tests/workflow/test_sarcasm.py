@@ -96,7 +96,12 @@ def test_the_eight_rows_and_their_gallery(study):
         "boat" in text for text in study.table("sarcasm/captions/egrm_wo_tag")["caption"].drop_nulls()
     )
     assert study.table("sarcasm/captions/sc_r3")["caption"].drop_nulls().str.ends_with("a crash.").all()
-    assert "Sentimental caption" in (study.folder / "results/sarcasm/gallery.html").read_text()
+    shown = study.chains_in("sarcasm/gallery")[-1][METHODS.index("egrm")]
+    assert [step["name"] for step in shown["scene"] + shown["lists"]] == [
+        "sentiment",
+        "consequence",
+        "keywords",
+    ]
 
 
 def test_the_command_takes_the_users_own_sentiments(study, inputs, talker):

@@ -37,7 +37,10 @@ def test_two_seeds_are_summarised_drawn_and_their_winners_used(served, talker, t
     used = read_provenance(study.folder / "results/resolutions/ircot_lb.parquet")
     assert used.settings["beta"] == best["beta"]["beta"]
     adapter = study.table("table2")["model"][1].split()[-1]
-    recipe = read_provenance(study.folder / f"results/models/{adapter}/loss.parquet").settings["recipe"]
-    assert (recipe["position_width"], recipe["seed"]) == (best["position_width"]["position_width"], 0)
+    given = read_provenance(study.folder / f"results/models/{adapter}/loss.parquet").settings
+    assert (given["settings"]["position_width"], given["seed"]) == (
+        best["position_width"]["position_width"],
+        0,
+    )
     assert Image.open(study.folder / "results/figures/beta.png").width > 1000
     assert "Nothing to be done" in study.snakemake("results/table2.csv").stderr

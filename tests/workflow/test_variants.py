@@ -76,5 +76,5 @@ def test_a_language_is_a_folder_of_files(tmp_path):
 
     study = Study(load_settings({"language": "es", "prompts": tmp_path, "table2": "simple"}))
 
-    assert study.writer_prompt("simple").question == "Un chiste, por favor."
+    assert study.prompt("eye", "simple").question == "Un chiste, por favor."
     assert (study.settings.metrics.tokenizer, study.settings.screen.by) == ("icu", "teacher")
