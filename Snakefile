@@ -55,7 +55,7 @@ rule all:
 
 
 check_targets(workflow)
-prevent_orphans(workflow)
+prevent_orphans(workflow, keep_going=settings.asks_through_files)
 recover(workflow)
 
 

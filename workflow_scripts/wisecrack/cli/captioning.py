@@ -84,6 +84,7 @@ def _run_workflow(settings: Settings, work: Path, folder: str) -> Path:
     (work / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
     summary = Summary(settings.cache, work / "results")
     command = snakemake_command([f"{folder}/captions.csv", *OUT_OF_SIGHT])
+    command += ["--keep-going"] * settings.asks_through_files
     finished = subprocess.run(command, cwd=work, env=tied_environment(), check=False)
     if finished.returncode >= 0:  # one that was killed may have left its records half written
         record_checksum(work)

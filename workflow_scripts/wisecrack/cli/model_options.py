@@ -8,7 +8,7 @@ _OPTIONS = {
     "--model": (
         "MODEL",
         "The model that looks and writes: a hub id, a folder, a name from the config, or PROVIDER:NAME with "
-        "openai, anthropic, gemini, openrouter, ollama, lmstudio, llama.cpp or vllm.",
+        "openai, anthropic, gemini, openrouter, ollama, lmstudio, llama.cpp or vllm, or files:FOLDER.",
     ),
     "--eye": ("MODEL", "The model that looks at the pictures."),
     "--writer": ("MODEL", "The model that writes. Unless it is the eye too, it is sent only words."),

@@ -9,6 +9,8 @@ from wisecrack.data.artifacts import ModelRecord, read_artifact
 from wisecrack.data.job import Job, models_of
 from wisecrack.models.cached import CachedModel, cached_local_model
 from wisecrack.models.checkpoints import Checkpoint, sees_pictures
+from wisecrack.models.hosted.canary import Canary
+from wisecrack.models.hosted.files_backend import open_folder
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Backend, Precision
 from wisecrack.progress import job_title
@@ -43,9 +45,13 @@ def open_model(
     facts, adapter = _facts(job, model), next(iter(job.files("adapter")), None)
     checkpoint = _checkpoint(facts)
     record = models_of(adapter)["student"] if adapter else ModelRecord(checkpoint.name, checkpoint.revision)
+    server = facts["server"] and Server.model_validate_json(facts["server"])
+    if server and server.folder:
+        model_in_files, record = open_folder(checkpoint, server, _canary(penalty), job.cache)
+        job.credit(role, record)
+        return model_in_files, record
     job.credit(role, record)
-    if facts["server"]:
-        server = Server.model_validate_json(facts["server"])
+    if server:
         return _hosted(checkpoint, server, facts["spending_cap"], penalty, job.cache), record
     return cached_local_model(checkpoint, facts["precision"], job.cache, adapter and adapter.parent), record
 
@@ -58,6 +64,11 @@ def _checkpoint(facts: dict[str, Any]) -> Checkpoint:
     return Checkpoint(facts["name"], facts["revision"], facts["path"], facts.get("stamp", ""))
 
 
+def _canary(penalty: pl.DataFrame | None) -> Canary | None:
+    tokens = [] if penalty is None else penalty.select("token_id", "token").rows()
+    return max(tokens, key=lambda pair: len(pair[1]), default=None)
+
+
 def _hosted(
     checkpoint: Checkpoint, server: Server, cap: float, penalty: pl.DataFrame | None, cache: Path
 ) -> CachedModel:
@@ -66,9 +77,7 @@ def _hosted(
         from wisecrack.models.hosted.backend import HostedBackend
         from wisecrack.models.hosted.ledger import Ledger
 
-        canary = None
-        if penalty is not None:
-            canary = max(penalty.select("token_id", "token").iter_rows(), key=lambda pair: len(pair[1]))
+        canary = _canary(penalty)
         return HostedBackend(
             checkpoint.name, server, Ledger(cache, cap), cache, job_title.get(), canary, checkpoint.revision
         )

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 class CachedModel:
     """Stores each result as it arrives, with its question, and loads its back end only if one is missing."""
 
+    takes_trips = False  # the user has to carry each round of requests to the model
+
     def __init__(
         self, identity: Any, load: Callable[[], Backend], cache: Path, local: Checkpoint | None = None
     ) -> None:

@@ -51,6 +51,8 @@ def entry_for(word: str, url: str | None = None) -> Layer:
     if not name.strip():
         raise WisecrackError(f"{word!r} names no model; write {kind}:NAME")
     server = {"kind": kind, **PROVIDERS[kind].server}
+    if kind == "files":
+        return {"source": word, "server": server | {"folder": str(Path(name).expanduser())}}
     if url:
         server |= {"url": url} | ({"key_variable": KEY_FOR_URL} if os.environ.get(KEY_FOR_URL) else {})
         if kind == "openai" and is_private(url):  # such a model is free, unless this is a gateway to OpenAI
@@ -74,7 +76,7 @@ def _urls(layers: Sequence[Mapping[str, Any]], plain: Sequence[Layer]) -> dict[s
     kinds: dict[str, str] = {}
     for given, layer in zip(layers, plain, strict=True):
         named = {word: word.partition(":")[0] for word in _words_of(layer) if ":" in word}
-        kinds = {word: kind for word, kind in named.items() if kind in PROVIDERS} or kinds
+        kinds = {word: kind for word, kind in named.items() if kind in PROVIDERS.keys() - {"files"}} or kinds
         if url := _given(given, "url"):
             # Beside a server of the user's own, a company keeps its address.
             moved = {word: kind for word, kind in kinds.items() if not PROVIDERS[kind].priced_as} or kinds

@@ -18,6 +18,7 @@ from wisecrack.prompting.prompts import Prompt
 
 # If three replies in ten are spoilt, this loses one request in 170,000.
 ATTEMPTS = 10
+TRIPS = 2  # where each attempt costs the user a trip, and so part of an answer will do
 RETRY_TEMPERATURE = 0.7  # a greedy reply would only come out the same again
 
 
@@ -31,8 +32,10 @@ class Asker:
     record: Callable[..., None] = lambda **_: None  # is told of each prompt and its reply
 
     def fill(self, prompt: Prompt, forms: Sequence[tuple[Picture, Form]]) -> None:
-        for attempt in range(ATTEMPTS):
+        for attempt in range(TRIPS if self.model.takes_trips else ATTEMPTS):
             unfilled = [(picture, form) for picture, form in forms if form.questions()]
+            if attempt and self.model.takes_trips:
+                unfilled = [(picture, form) for picture, form in unfilled if not form.answers]
             requests = [
                 (picture, _fitted(self._request(prompt, picture, form.questions(), attempt), prompt, form))
                 for picture, form in unfilled

@@ -176,6 +176,11 @@ class Settings(Section):
     def model_name(self, role_or_name: str) -> str:
         return str(getattr(self, role_or_name) or self.teacher) if role_or_name in ROLES else role_or_name
 
+    @property
+    def asks_through_files(self) -> bool:
+        """A job that awaits replies fails, and must not keep the others from asking in the same round."""
+        return any(model.server and model.server.folder for model in self.models.values())
+
     def model(self, role_or_name: str) -> ModelSettings:
         return self.models[self.model_name(role_or_name)]
 

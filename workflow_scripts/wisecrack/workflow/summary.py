@@ -44,6 +44,7 @@ class Summary:
     def print_failure(self) -> None:
         with suppress(OSError):  # the failure may be a full disk
             self._record_spending()
+        self.repeat("WARNING")
         self.repeat("ERROR")
 
     def has_spent(self) -> bool:

@@ -111,5 +111,5 @@ class HostedBackend:
         for request in (call.request for call in calls):
             shape = request.picture is not None, request.items > 0
             if shape not in self._proven_shapes:
-                prove_bias(self._model, self._server, self._meter, self._canary, request)
+                prove_bias(self._model, self._server, self._meter.ask, self._canary, request)
                 self._proven_shapes.add(shape)

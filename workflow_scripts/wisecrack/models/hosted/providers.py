@@ -71,6 +71,7 @@ PROVIDERS = {
         server=_ON_A_LAPTOP,
         to_start="start it with `transformers serve {model}`",
     ),
+    "files": Provider("", dialects.VLLM),
 }
 
 

@@ -4,6 +4,7 @@ import ipaddress
 import os
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -36,6 +37,7 @@ class Server(BaseModel):
 
     kind: str = "openai"
     url: str = ""  # the provider's usual one
+    folder: Path | None = None  # in place of a url, for the kind `files`
     key_variable: str | None = None
     price: Price | None = None
     concurrency: int = Field(default=8, ge=1, le=512)
@@ -68,7 +70,10 @@ class Server(BaseModel):
     @model_validator(mode="after")
     def _is_usable(self) -> Self:
         address = urlsplit(self.url)
-        if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
+        if (self.kind == "files") != bool(self.folder):
+            raise ValueError("kind: files needs a folder, and no other kind takes one")
+        is_address = address.scheme in ("http", "https") and address.hostname and address.port != 0
+        if not (is_address or self.folder):
             raise ValueError("url must look like http://localhost:8000/v1")
         if self.kind != "openai" and company_at(self.url) not in (None, PROVIDERS[self.kind]):
             raise ValueError(f"url is another provider's address, where no {self.kind} server answers")
@@ -121,7 +126,7 @@ class Server(BaseModel):
 
     @property
     def host(self) -> str:
-        return _host_of(self.url)
+        return str(self.folder or _host_of(self.url))
 
 
 def needs_price(kind: str, url: str) -> bool:
