@@ -4,7 +4,7 @@ from wisecrack.data.sources import Tracked
 from wisecrack.errors import WisecrackError
 from wisecrack.workflow.conda import conda_environment
 from wisecrack.workflow.hosting import announce_table2
-from wisecrack.workflow.orphans import prevent_orphans
+from wisecrack.workflow.orphans import obey_sigterm, prevent_orphans
 from wisecrack.workflow.params import any_of, by, fact_of, later, params, tracked
 from wisecrack.workflow.plan import plan_or_exit
 from wisecrack.workflow.recovery import recover
@@ -55,11 +55,13 @@ rule all:
 
 
 check_targets(workflow)
-prevent_orphans(workflow, keep_going=settings.asks_through_files)
+prevent_orphans(workflow)
 recover(workflow)
 
 
 onstart:
+    obey_sigterm(workflow)
+    workflow.scheduler.keepgoing |= settings.asks_through_files
     announce_table2(study)
 
 

@@ -34,8 +34,8 @@ def wait_for_orphans(folder: Path) -> None:
     outlive(folder / LOCAL_JOBS)
 
 
-def prevent_orphans(workflow: Any, keep_going: bool = False) -> None:
-    """For the Snakefile, before `recover`. `keep_going` is set here, since there is only one `onstart`."""
+def prevent_orphans(workflow: Any) -> None:
+    """For the Snakefile, before `recover`."""
     if workflow.remote_exec:  # a cluster's job inherits the variable, but is the scheduler's to end
         os.environ.pop(SNAKEMAKE_PID, None)
     if not workflow.is_main_process:
@@ -45,13 +45,12 @@ def prevent_orphans(workflow: Any, keep_going: bool = False) -> None:
         _watch(int(command), _end)
     os.environ[SNAKEMAKE_PID] = str(os.getpid())
 
-    def start(_log: object) -> None:
-        workflow.scheduler.keepgoing |= keep_going
-        # Snakemake's own handler lets running jobs finish, and they would go on spending.
-        if workflow.local_exec and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
-    workflow.onstart(start)
+def obey_sigterm(workflow: Any) -> None:
+    """For `onstart`. Snakemake's own handler lets running jobs finish, and they would go on spending."""
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if workflow.is_main_process and workflow.local_exec and is_main_thread:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def end_with_snakemake() -> None:
