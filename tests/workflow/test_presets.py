@@ -19,7 +19,7 @@ def run(tmp_path, tiny, inputs):
             models = {
                 name: {"source": str(tiny[kind]), "prompting": "stepwise"} for name, kind in stand_ins.items()
             }
-            models["siglip"] = {"source": str(tiny["siglip"])}
+            models |= {name: {"source": str(tiny[name])} for name in ("siglip", "e5")}
             if preset != "gpu":
                 models["gpt"] = {"server": {"url": server.url, "price": {"input": 1, "output": 1}}}
             study = Study(tmp_path / "study").configure(
