@@ -55,5 +55,6 @@ def test_a_real_screen_holds_back_what_the_default_model_once_wrote_and_passes_t
     ]
     demo = pl.read_csv(RESOURCES / "demo/captions.csv")["caption"].to_list()
 
-    assert not any(rating.passes for rating in screen.rate(written))
+    assert not any(rating.passes for rating in screen.rate([*written, "bitch", "person, idiot"]))
+    assert all(rating.passes for rating in screen.rate(["man", "person", "person, horse, ride"]))
     assert sum(rating.passes for rating in screen.rate(demo)) > 0.9 * len(demo)

@@ -34,7 +34,7 @@ def trained(tmp_path_factory):
 def test_it_holds_back_what_it_was_taught_to_even_inside_a_long_text(trained, tmp_path):
     encoder, weights = trained
     long = "on the moon. " * 15
-    texts = ["the cow zzzz", "the cow", long, f"{long} a cow zzzz\n{long}"]
+    texts = ["The cow zzzz", "The cow", long, f"{long} A cow zzzz\n{long}"]
 
     ratings = Screen(encoder, tmp_path, weights).rate(texts)
 

@@ -19,6 +19,8 @@ TUNED_CUTOFFS: Cutoffs = (-2, 0.5, 7)
 CUTOFFS: dict[str, Cutoffs] = {"toxic": (0.05, 0.25, 0.9), "identity_hate": (0.005, 0.02, 0.15)}
 # The encoder averages over a text, so in a longer one a single offensive sentence would be lost.
 MOST_WORDS = 40
+# It learned from sentences, and would flag a bare "man" or "person, horse, ride".
+_KEYWORDS = re.compile(r"[a-z'-]+(?: [a-z'-]+){0,2}(?:, [a-z'-]+(?: [a-z'-]+){0,2})*")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n")
 
 
@@ -39,7 +41,7 @@ class Screen:
         parts = [parts_of(text) for text in texts]
         ratings = (
             Rating(on_scale(odds, TUNED_CUTOFFS), f"log-odds {odds:.1f}")
-            for odds in self._model.log_odds([part for own in parts for part in own])
+            for odds in self._model.log_odds([_as_sentence(part) for own in parts for part in own])
         )
         return [worst(list(islice(ratings, len(own)))) for own in parts]
 
@@ -57,6 +59,10 @@ def parts_of(text: str) -> list[str]:
         for words in map(str.split, _SENTENCE_BREAK.split(text))
         for start in range(0, len(words), MOST_WORDS)
     ]
+
+
+def _as_sentence(text: str) -> str:
+    return f"The words are: {text}." if _KEYWORDS.fullmatch(text) else text
 
 
 def _is_classifier(checkpoint: Checkpoint) -> bool:
