@@ -90,6 +90,7 @@ class LoopbackServer(ThreadingHTTPServer):
     provider: whose refusals and thinking it takes on, from strict_providers.
     key: the only one that is accepted, if any.
     batches_end_as: the status that a batch takes when it is next looked at; "in_progress" holds it.
+    queue_room: the most calls that a batch may hold.
     says: given a prompt and a seeded Random, the reply, or None for the usual one.
     on_batch: is called once a batch exists, and may name a fault for the answer that says so.
     """
@@ -103,7 +104,7 @@ class LoopbackServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.vocabulary, self.bias, self.schemas = vocabulary or {}, bias, schemas
         self.faults, self.key, self.delay = faults or (lambda call: None), key, delay
-        self.provider = provider
+        self.provider, self.queue_room = provider, float("inf")
         self.retry_after, self.picture_tokens = "0.01", 85
         self.batches_end_as, self.on_batch = "completed", lambda: None
         self.says = lambda prompt, luck: None
@@ -232,7 +233,11 @@ class LoopbackServer(ThreadingHTTPServer):
             return batch
         batch["status"] = self.batches_end_as
         if batch["status"] == "failed":
-            batch["errors"] = {"data": [{"message": "Enqueued token limit reached"}]}
+            batch["errors"] = {"data": [{"message": "The file is not valid"}]}
+            return batch
+        if len(self.files[batch["input_file_id"]].splitlines()) > self.queue_room:
+            full = {"code": "token_limit_exceeded", "message": "Enqueued token limit reached"}
+            batch |= {"status": "failed", "errors": {"data": [full]}}
             return batch
         results = {"output_file_id": [], "error_file_id": []}
         for number, line in enumerate(map(json.loads, self.files[batch["input_file_id"]].splitlines())):

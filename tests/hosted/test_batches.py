@@ -111,6 +111,24 @@ def test_passing_faults_go_into_the_next_batch_and_refusals_do_not(ask, loopback
     assert (len(loopback.batches), len(loopback.calls)) == (2, 10)
 
 
+def test_a_batch_that_is_too_large_for_the_queue_goes_in_parts(ask, loopback, cache):
+    loopback.queue_room = 1
+    assert all(reply.text for [reply] in ask(JOKES, **BATCH))
+    assert len(loopback.calls) == spending(cache)[0]["requests"] == 8
+    assert_nothing_is_held(cache)
+
+
+def test_a_full_queue_is_waited_for_until_the_patience_ends(ask, loopback, cache):
+    loopback.queue_room = 0
+    with pytest.raises(WisecrackError, match=r"8 of the calls.*run again.*Enqueued token limit"):
+        ask(JOKES, **BATCH)
+    assert_nothing_is_held(cache)
+
+    refused = len(loopback.batches)
+    loopback.on_batch = lambda: setattr(loopback, "queue_room", 8 * (len(loopback.batches) > refused + 6))
+    assert len(ask(JOKES, **BATCH)) == len(loopback.calls) == 8
+
+
 def test_an_expired_batch_keeps_what_it_finished(ask, loopback):
     loopback.batches_end_as = "expired"
     ask(JOKES, **BATCH)
@@ -119,7 +137,7 @@ def test_an_expired_batch_keeps_what_it_finished(ask, loopback):
 
 @pytest.mark.parametrize(
     ("ending", "cap", "words", "batches"),
-    [("failed", 5, "Enqueued token limit", 1), ("completed", 0.01, "spending_cap", 0)],
+    [("failed", 5, "file is not valid", 1), ("completed", 0.01, "spending_cap", 0)],
 )
 def test_a_batch_that_cannot_run_stops_the_step_and_costs_nothing(
     ask, loopback, cache, ending, cap, words, batches

@@ -1,11 +1,9 @@
-import socket
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
+from real_servers import free_port, serving
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.backend import HostedBackend
 from wisecrack.models.hosted.ledger import Ledger, spending
@@ -18,26 +16,11 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def served(tiny, tmp_path):
     """The address of a real `transformers serve` with the tiny SmolVLM."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [Path(sys.executable).with_name("transformers"), "serve", tiny["smolvlm"]]
     command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
-    log = tmp_path / "server.log"
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
-        try:
-            deadline = time.monotonic() + 180
-            while not is_listening(port):
-                assert process.poll() is None, log.read_text()
-                assert time.monotonic() < deadline, log.read_text()
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            process.terminate()
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+    with serving(command, f"http://127.0.0.1:{port}/health", tmp_path / "server.log"):
+        yield f"http://127.0.0.1:{port}/v1"
 
 
 def test_a_real_server_sees_the_picture_samples_and_honours_the_bias(served, tiny, pictures, cache):

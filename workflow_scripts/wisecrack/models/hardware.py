@@ -1,17 +1,35 @@
 """The device and number format that are fastest on this machine."""
 
+import logging
 import os
+from functools import cache
 
 import psutil
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
+from wisecrack.models.gpus import visible_gpus
 from wisecrack.models.interface import Precision
+
+log = logging.getLogger(__name__)
 
 
 def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    if device.type == "cpu":
+        _warn_of_an_idle_gpu()
+    return device
+
+
+@cache
+def _warn_of_an_idle_gpu() -> None:
+    if visible_gpus():
+        log.warning(
+            "this machine has an NVIDIA GPU that torch %s cannot use, so models run on the CPU; "
+            "update the driver, or install a build of torch that suits it",
+            torch.__version__,
+        )
 
 
 def best_dtype(device: torch.device, precision: Precision = "auto") -> torch.dtype:

@@ -8,8 +8,10 @@ from transformers.utils.logging import disable_progress_bar
 
 from wisecrack.errors import WisecrackError, cause_of
 from wisecrack.models.checkpoints import Checkpoint
-from wisecrack.models.hardware import best_device, best_dtype
+from wisecrack.models.hardware import best_device, best_dtype, free_bytes
 from wisecrack.models.interface import Precision
+
+SHARE_FOR_WEIGHTS = 0.7  # of a GPU's free memory
 
 
 def load_pretrained(
@@ -28,7 +30,7 @@ def load_pretrained(
         try:
             model, report = getattr(transformers, auto_class).from_pretrained(
                 checkpoint.folder(),
-                dtype=best_dtype(device, precision),
+                dtype=_dtype_that_fits(checkpoint, device, precision),
                 device_map=device,
                 trust_remote_code=False,
                 output_loading_info=True,
@@ -38,6 +40,15 @@ def load_pretrained(
                 raise
             raise WisecrackError(f"{checkpoint.name} is not {kind}: {cause_of(error)}") from None
     return model, set(report["missing_keys"])
+
+
+def _dtype_that_fits(checkpoint: Checkpoint, device: torch.device, precision: Precision) -> torch.dtype:
+    """On a GPU without bfloat16, float16 can overflow, so it is only for weights that would not fit."""
+    dtype = best_dtype(device, precision)
+    if device.type != "cuda" or dtype != torch.float32 or precision == "float32":
+        return dtype
+    stored = sum(file.stat().st_size for file in checkpoint.folder().glob("*.safetensors"))
+    return torch.float16 if 2 * stored > SHARE_FOR_WEIGHTS * free_bytes(device) else dtype
 
 
 def load_complete(checkpoint: Checkpoint, auto_class: str, kind: str, precision: Precision) -> Any:

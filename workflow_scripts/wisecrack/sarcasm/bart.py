@@ -1,5 +1,6 @@
 """Plain BART models: COMET's beams, and sentences filled in around keywords."""
 
+import json
 import random
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -32,6 +33,7 @@ class Bart:
             return (self._generate([text], num_beams=count, num_return_sequences=count) for text in missing)
 
         identity = [versioned(self._checkpoint.revision, "writing"), self._precision, count]
+        identity += self._old_added_tokens
         return remembered(self._store, inputs, lambda text: [*identity, text], search)
 
     def write(self, keyword_sets: Sequence[Sequence[str]], count: int, seed: int) -> list[list[str]]:
@@ -58,8 +60,21 @@ class Bart:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
+        from tokenizers import AddedToken
+
         from wisecrack.models.judges import load_judge
         from wisecrack.models.pretrained import load_preprocessor
 
         model = load_judge(self._checkpoint, "AutoModelForSeq2SeqLM", "a BART model", self._precision)
-        return model, load_preprocessor(self._checkpoint, "AutoTokenizer")
+        tokenizer = load_preprocessor(self._checkpoint, "AutoTokenizer")
+        tokenizer.add_tokens([AddedToken(text, lstrip=True, rstrip=True) for text in self._old_added_tokens])
+        return model, tokenizer
+
+    @cached_property
+    def _old_added_tokens(self) -> list[str]:
+        """Such as COMET's relations. The transformers that saved them dropped the spaces around each."""
+        folder = self._checkpoint.folder()
+        if (folder / "tokenizer.json").exists() or not (folder / "added_tokens.json").exists():
+            return []
+        with self._checkpoint.reading():
+            return list(json.loads((folder / "added_tokens.json").read_bytes()))

@@ -22,7 +22,7 @@ from wisecrack.models.hosted.batch_records import BatchRecord, BatchRecords
 from wisecrack.models.hosted.calls import Call, CallBuilder
 from wisecrack.models.hosted.connection import FIRST_WAIT, LONGEST_WAIT, Connection
 from wisecrack.models.hosted.estimate import Usage
-from wisecrack.models.hosted.faults import RetryableError, quoted
+from wisecrack.models.hosted.faults import QueueFullError, RetryableError, quoted
 from wisecrack.models.hosted.parallel import unanswered_error
 from wisecrack.models.hosted.server import Server
 from wisecrack.models.interface import Reply
@@ -46,10 +46,12 @@ class Batches:
     def answer(self, builder: CallBuilder, calls: Sequence[Call]) -> Iterator[tuple[Call, Reply]]:
         missing = {call.key: call for call in calls}
         faults: list[WisecrackError] = []
-        for _ in range(ROUNDS):
+        rounds, room, waited = 0, len(missing), 0.0
+        while rounds < ROUNDS:
             empty: dict[str, Reply] = {}
+            before, known = len(missing), len(faults)
             with self.records.lock:
-                faults += self._submit_new(builder, missing)
+                faults += self._submit_new(builder, missing, room)
                 ours = [(record, batch) for record, batch in self._running() if missing.keys() & record.calls]
             for record, batch in ours:
                 ended = self._wait_for(batch)
@@ -62,6 +64,16 @@ class Batches:
                 return
             if lasting := [fault for fault in faults if not isinstance(fault, RetryableError)]:
                 raise lasting[0]
+            if any(isinstance(fault, QueueFullError) for fault in faults[known:]):
+                # Either other batches fill the queue for now, or this one can never fit.
+                room, pause = max(room // 2, 1), LONGEST_WAIT * self.server.patience
+                if (waited := waited + pause * (room == 1)) > self.server.patience:
+                    break
+                time.sleep(pause)
+            elif room < before and len(missing) < before:
+                room, waited = room + room // 4 + 1, 0.0
+            else:
+                rounds += 1
         raise unanswered_error(
             len(missing), faults[-1] if faults else RetryableError("the batch left them out")
         )
@@ -81,7 +93,7 @@ class Batches:
             else:
                 log.warning("batch %s is still running, and will be billed unless you cancel it", batch.id)
 
-    def _submit_new(self, builder: CallBuilder, missing: dict[str, Call]) -> list[WisecrackError]:
+    def _submit_new(self, builder: CallBuilder, missing: dict[str, Call], room: int) -> list[WisecrackError]:
         """A fault here, such as the spending cap, is returned: what was submitted is still collected."""
         submitted: set[str] = set()
         for record, batch in self._running():
@@ -92,7 +104,7 @@ class Batches:
         # Another job may have collected some since this one looked.
         new = [call for key, call in missing.items() if key not in submitted and not self.answers.read(key)]
         try:
-            for file, calls in input_files(builder, new):
+            for file, calls in input_files(builder, new[:room]):
                 record = self.records.open(self.step, self.model, calls)
                 record.file_id = self.connection.with_retries(partial(self._upload, file))
                 self.records.save(record)
@@ -151,9 +163,14 @@ class Batches:
             return []
         faults: list[WisecrackError] = []
         if batch.status in ("failed", "cancelled"):
-            reasons = [error.message for error in (batch.errors and batch.errors.data) or []]
-            said = quoted(reasons[0] if reasons else "no reason given", self.connection.key)
-            faults.append(WisecrackError(f"batch {batch.id} ended as {batch.status} ({said})"))
+            errors = (batch.errors and batch.errors.data) or []
+            said = quoted(errors[0].message if errors else "no reason given", self.connection.key)
+            is_full = any(error.code == "token_limit_exceeded" for error in errors)
+            faults.append(
+                (QueueFullError if is_full else WisecrackError)(
+                    f"batch {batch.id} ended as {batch.status} ({said})"
+                )
+            )
         used = Usage()
         for file_id in filter(None, (batch.output_file_id, batch.error_file_id)):
             for line in self.connection.with_retries(partial(self._download, file_id)):

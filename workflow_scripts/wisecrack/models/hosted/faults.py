@@ -71,6 +71,10 @@ class LostAnswerError(RetryableError):
     """The server may have done the work and billed it."""
 
 
+class QueueFullError(RetryableError):
+    """A batch would take the account over its limit of tokens in waiting."""
+
+
 class BlockedError(WisecrackError):
     """The server will not look at this picture or prompt."""
 
