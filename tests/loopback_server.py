@@ -276,6 +276,8 @@ class Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers["Content-Length"] or 0))
         server.headers.append(self.headers)
         match self.command, *urlsplit(self.path).path.split("/")[2:]:
+            case "POST", "show" if server.provider == "ollama":
+                self.send(200, strict_providers.abilities(json.loads(raw)["model"]))
             case _ if server.provider and not self.path.startswith("/v1/"):
                 self.send(*strict_providers.wrong_path(server.provider, self.path))
             case "POST", "chat", "completions":

@@ -82,9 +82,11 @@ def openrouter(body, has_picture):
 def ollama(body, has_picture):
     if "missing" in body["model"]:
         return _error(404, f"model '{body['model']}' not found", type="not_found_error")
-    if "blind" in body["model"] and has_picture:
-        return _error(500, "this model is missing data required for image input", type="api_error")
-    return None
+    return None  # it drops a picture that the model cannot see, and only `abilities` tells
+
+
+def abilities(model):
+    return {"capabilities": ["completion", *["vision"] * ("blind" not in model)]}
 
 
 def lmstudio(body, has_picture):

@@ -68,7 +68,7 @@ def dollars(pattern, text):
                 "gemini:gemini-3.7-flash",
                 "openrouter:qwen/qwen3.5-9b",
                 "lmstudio:qwen/qwen3.5-9b",
-                "llama.cpp:qwen",
+                "llama.cpp:holiday",  # a name, though a folder has it too
                 "vllm:Qwen/Qwen3.5-9B",
             )
         ),
@@ -84,7 +84,7 @@ def test_a_hosted_model_captions_with_no_file_no_download_and_no_torch(wisecrack
     assert printed.stderr.startswith(f"{name} at 127.0.0.1 is sent the pictures.\n")
     assert {call.body["model"] for call in server.calls} == {name}
     assert not any("logit_bias" in call.body for call in server.calls)
-    assert sum(bool(call.usage) for call in server.calls) <= 2 * 10
+    assert sum(bool(call.usage) for call in server.calls) <= 2 * 9
     if provider in ("anthropic", "openai", "gemini", "openrouter"):
         likely, spent = dollars("cost about", printed.stderr), dollars("have cost", printed.stderr)
         assert spent / 2 < likely < spent * 3

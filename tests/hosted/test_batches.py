@@ -122,11 +122,11 @@ def test_a_full_queue_is_waited_for_until_the_patience_ends(ask, loopback, cache
     loopback.queue_room = 0
     with pytest.raises(WisecrackError, match=r"8 of the calls.*run again.*Enqueued token limit"):
         ask(JOKES, **BATCH)
-    assert_nothing_is_held(cache)
 
     refused = len(loopback.batches)
     loopback.on_batch = lambda: setattr(loopback, "queue_room", 8 * (len(loopback.batches) > refused + 6))
     assert len(ask(JOKES, **BATCH)) == len(loopback.calls) == 8
+    assert_nothing_is_held(cache)
 
 
 def test_an_expired_batch_keeps_what_it_finished(ask, loopback):

@@ -77,7 +77,7 @@ def test_an_effort_that_the_user_chose_is_not_given_up(ask, loopback):
         *((f"{name}:missing", "no such model .HTTP 40.*check its name") for name in [*COMPANIES, "vllm"]),
         ("llama.cpp:blind", "cannot see pictures.*image input.*with --mmproj"),
         *(
-            (f"{name}:blind", "cannot see pictures .HTTP.*--writer")
+            (f"{name}:blind", "cannot see pictures .(HTTP|Ollama).*--writer")
             for name in ("openai", "openrouter", "ollama", "lmstudio", "vllm")
         ),
     ],
@@ -92,7 +92,7 @@ def test_a_model_that_is_missing_or_blind_stops_at_once_with_what_to_do(ask_name
 def test_a_url_without_v1_is_pointed_out(ask_named, loopback, provider):
     with pytest.raises(WisecrackError, match=f"HTTP (200|404): .*may have to be {loopback.url}$"):
         ask_named(f"{provider}:usual", loopback.url.removesuffix("/v1"))
-    assert len(loopback.headers) <= 2
+    assert len(loopback.headers) <= 3
 
 
 @pytest.mark.parametrize("provider", COMPANIES)

@@ -78,7 +78,7 @@ def _run_workflow(settings: Settings, work: Path, folder: str) -> Path:
     config = _anchored(settings.model_dump())
     # These may be a path, a hub id or an address.
     for entry in [*config["models"].values(), *config["sarcasm"]["cbart"].values()]:
-        for key in entry.keys() & {"source", "tokenizer", "corpus"}:
+        for key in entry.keys() & ({"tokenizer"} if entry.get("server") else {"source", "corpus"}):
             if entry[key] and Path(entry[key]).exists():
                 entry[key] = _anchored(Path(entry[key]))
     (work / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")

@@ -13,6 +13,7 @@ from wisecrack.workflow.estimate import calls_of, planned_calls
 from wisecrack.workflow.settings import Settings
 from wisecrack.workflow.study import Study
 
+PLACES = 3  # a caption and two runners-up
 UNKNOWN_SIZE = 100  # pictures to reckon with, for a data set that is not yet downloaded
 
 
@@ -55,11 +56,15 @@ def _captioning_steps(study: Study) -> Iterator[PlannedStep]:
     is_sampled = pool or settings.screen.by != "none"
     last = [chains.candidates(name) if is_sampled else chains.of(name)[-1] for name in members]
     yield from chains.behind(last)
+    places = 1 if settings.methods[method].kind == "ircot" or method not in chains.selecting else PLACES
     if method in chains.selecting:
-        yield chains.selection(method)
+        yield from [chains.selection(method)] * places
     if last and settings.screen.by == "teacher":
         prompt = study.prompts.get("joint", "offensiveness")
-        yield replace(last[0], model="eye", sees=True, prompt=prompt, reply="line", count=None, earlier=())
+        # A call for each text that is handed over.
+        texts = places * (1 + len(last[0].item_steps)) + len(last[0].scene_steps)
+        rating = replace(last[0], model="eye", sees=True, prompt=prompt, reply="line", count=None, earlier=())
+        yield from [rating] * texts
 
 
 def _announce(study: Study, calls: Sequence[PlannedCalls], what: str) -> None:

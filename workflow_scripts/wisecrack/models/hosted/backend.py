@@ -84,6 +84,8 @@ class HostedBackend:
                 missing.append(call)
         if not missing:
             return
+        if any(call.request.picture for call in missing):
+            self._connection.require_vision(self._model)
         if builder.bias:
             self._prove_bias(missing)
         if self._server.batch:

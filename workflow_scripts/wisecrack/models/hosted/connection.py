@@ -86,6 +86,22 @@ class Connection:
         self._has_answered = True
         return completion
 
+    def require_vision(self, model: str) -> None:
+        """Ollama drops the picture for most text-only models without a word, and they make something up."""
+        if self._server.kind != "ollama":
+            return
+        show = self._server.url.rstrip("/").removesuffix("/v1") + "/api/show"
+        try:
+            facts = self.client.post(show, body={"model": model}, cast_to=object)
+        except openai.APIError:
+            return  # the first call meets the same fault, unless a gateway hides this route
+        abilities = facts.get("capabilities") if isinstance(facts, dict) else None
+        if isinstance(abilities, list) and "vision" not in abilities:
+            said = quoted(abilities, self.key)
+            raise SetUpError(
+                "vision", f"this model cannot see pictures (Ollama lists its abilities as {said})"
+            )
+
     def with_retries(self, attempt: Callable[[], T]) -> T:
         """Try until it succeeds, meets a fault that will not pass, or has used up the patience."""
         patience = self._server.patience
