@@ -89,8 +89,7 @@ def _run_workflow(settings: Settings, work: Path, folder: str) -> Path:
     if finished.returncode >= 0:  # one that was killed may have left its records half written
         record_checksum(work)
     summary.repeat("WARNING")
-    if summary.has_spent():
-        dollars = sum(row["cost"] for row in spending(settings.cache, work))
+    if summary.has_spent() and (dollars := sum(row["cost"] for row in spending(settings.cache, work))):
         click.echo(f"Hosted models have cost ${dollars:.4f} for these pictures so far.", err=True)
     if finished.returncode:
         raise WisecrackError(next(iter(summary.logged("ERROR")), f"the workflow stopped; see {work}"))
