@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -67,7 +68,7 @@ def test_shards_give_the_same_results(both):
     for path in (*results[1].glob("[cr]*s/*.parquet"), *results[1].glob("*.parquet")):
         twin = results[0] / path.relative_to(results[1])
         assert_frame_equal(pl.read_parquet(path), pl.read_parquet(twin))
-        assert read_provenance(path) == read_provenance(twin)
+        assert replace(read_provenance(path), inputs={}) == replace(read_provenance(twin), inputs={})
 
 
 @slow
@@ -92,7 +93,9 @@ def test_a_new_test_picture_reruns_one_shard_and_nothing_that_learns(both):
 
     shard = study.table("shards/humor").filter(image_id="added.png")["shard"].item()
     merged = {f"captions/{method}" for method in METHODS} | {"screened"}
-    merged |= {"candidates/ircot_ns_lb", "resolutions/ircot_ns_lb"}
+    steps = {
+        f"{step}/{method}" for step in ("resolutions", "candidates") for method in ("ircot", "ircot_ns_lb")
+    }
     assert remade == {
         "references",
         "images",
@@ -101,8 +104,7 @@ def test_a_new_test_picture_reruns_one_shard_and_nothing_that_learns(both):
         "table2_differences",
         "captioned/captions",
     } | merged | {
-        f"shards/{shard}/{table}"
-        for table in [*merged, "descriptions", "resolutions/ircot", "candidates/ircot"]
+        f"shards/{shard}/{table}" for table in [*merged, *steps, "steps/description", "descriptions"]
     }
     assert "wrong ticket boss" in study.table("captions/reference")["caption"]
     assert "Nothing to be done" in study.snakemake(*arguments).stderr

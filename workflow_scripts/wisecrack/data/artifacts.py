@@ -1,5 +1,6 @@
 """Parquet files that record what made them."""
 
+import io
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -41,8 +42,10 @@ class Provenance:
 
 
 def write_artifact(table: pl.DataFrame, path: Path, provenance: Provenance) -> None:
+    # Through memory, because polars may report a full disk as a fault of the format.
+    table.write_parquet(content := io.BytesIO(), metadata={_KEY: json.dumps(asdict(provenance))})
     with replacing(path) as draft:
-        table.write_parquet(draft, metadata={_KEY: json.dumps(asdict(provenance))})
+        draft.write_bytes(content.getbuffer())
 
 
 def read_artifact(path: Path) -> pl.DataFrame:
