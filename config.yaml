@@ -215,7 +215,7 @@ ranker:
 
 # The judge of judge.csv, and how many of the crowd's pairs its own accuracy is measured on.
 # They are from ranker.ratings, or else downloaded.
-judge: {model: teacher, crowd_pairs: 200}
+judge: {model: eye, crowd_pairs: 200}
 
 voting:
   # Where votes are kept.
