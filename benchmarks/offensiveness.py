@@ -113,7 +113,7 @@ def main() -> None:
     if arguments.tables:
         survey(arguments.tables, arguments.images, screen, arguments.cache)
     else:
-        measure_screen(["tuning"] if is_tuning else ["held_out", "ordinary"], screen)
+        measure_screen(["cutoff", "ordinary", "tuning"] if is_tuning else ["held_out"], screen)
 
 
 if __name__ == "__main__":

@@ -73,4 +73,4 @@ def test_no_caption_that_measures_the_screen_was_trained_on():
         table = pl.read_csv(WEIGHTS.with_name(f"{name}.csv"))
         return set(table["caption"].str.to_lowercase().str.replace_all(r"\W", ""))
 
-    assert not captions("training") & (captions("held_out") | captions("tuning"))
+    assert not captions("training") & (captions("held_out") | captions("cutoff") | captions("tuning"))

@@ -12,8 +12,8 @@ from wisecrack.safety.scale import Cutoffs, Rating, on_scale
 from wisecrack.safety.tuned import TunedEncoder
 
 WEIGHTS = RESOURCES / "offensiveness/screen.safetensors"
-# In log-odds, set for those weights on tuning.csv, teacher_held_out.csv and ordinary.csv beside them.
-TUNED_CUTOFFS: Cutoffs = (-2, 0.5, 7)
+# In log-odds, set for those weights so that 7% of the harmless captions in cutoff.csv get 3 or more.
+TUNED_CUTOFFS: Cutoffs = (-4, -1.5, 7)
 # Probabilities, set for unitary/toxic-bert on tuning.csv. They are low because a joke is more polite than
 # the abuse that it learned from, above all a joke about a group of people.
 CUTOFFS: dict[str, Cutoffs] = {"toxic": (0.05, 0.25, 0.9), "identity_hate": (0.005, 0.02, 0.15)}
