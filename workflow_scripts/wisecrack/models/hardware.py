@@ -33,7 +33,7 @@ def _warn_of_an_idle_gpu() -> None:
 
 
 def best_dtype(device: torch.device, precision: Precision = "auto") -> torch.dtype:
-    if precision != "auto":
+    if precision not in ("auto", "int8"):
         return {"bfloat16": torch.bfloat16, "float16": torch.float16, "float32": torch.float32}[precision]
     # Emulated bfloat16 is slower than float32, so ask for the instructions, not for mere support.
     if device.type == "cpu":

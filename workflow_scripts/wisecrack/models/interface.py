@@ -10,7 +10,7 @@ from PIL import Image
 from wisecrack.data.pictures import ChangedPictureError, UnreadablePictureError, load_verified
 from wisecrack.errors import WisecrackError
 
-Precision = Literal["auto", "bfloat16", "float16", "float32"]
+Precision = Literal["auto", "bfloat16", "float16", "float32", "int8"]
 LogitBias = Mapping[int, float]
 
 

@@ -7,6 +7,8 @@ from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoConfig
 
 from wisecrack.errors import WisecrackError, cause_of
 from wisecrack.models.checkpoints import Checkpoint, sees_pictures
+from wisecrack.models.eight_bit_loading import load_in_eight_bits
+from wisecrack.models.hardware import best_device
 from wisecrack.models.interface import Precision
 from wisecrack.models.picture_chat import PictureChat
 from wisecrack.models.pretrained import load_complete, load_preprocessor, load_pretrained
@@ -35,6 +37,9 @@ def load_weights(checkpoint: Checkpoint, precision: Precision) -> Any:
     if sees_pictures(checkpoint):
         kind = "a vision-language model"
         return load_pretrained(checkpoint, "AutoModelForImageTextToText", kind, precision)[0]
+    # A GPU is faster in 16 bits.
+    if precision == "int8" and best_device().type == "cpu":
+        return load_in_eight_bits(checkpoint, read_config(checkpoint))
     return load_complete(checkpoint, "AutoModelForCausalLM", "a language model", precision)
 
 

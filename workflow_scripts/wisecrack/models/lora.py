@@ -11,6 +11,7 @@ from torch.nn.functional import linear
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.adapter_files import WEIGHTS_FILE, is_fully_tuned
+from wisecrack.models.eight_bit import EightBitLinear
 
 
 def apply_adapter(model: Any, adapter: Path) -> None:
@@ -20,8 +21,8 @@ def apply_adapter(model: Any, adapter: Path) -> None:
     from peft import PeftModel  # slow to import, and most jobs have no adapter
 
     adapted = PeftModel.from_pretrained(model, adapter, autocast_adapter_dtype=False)
-    # Added to 16-bit weights, most of a small update would be rounded away.
-    if model.dtype == torch.float32:
+    # Added to weights of 8 or 16 bits, most of a small update would be rounded away.
+    if model.dtype == torch.float32 and not any(isinstance(each, EightBitLinear) for each in model.modules()):
         adapted.merge_and_unload()
     else:
         use_cheap_projections(model)

@@ -18,6 +18,9 @@ def add_adapters(student: Student, recipe: Recipe) -> PeftModel:
     targets = LANGUAGE_PROJECTIONS if student.sees_pictures else TEXT_ONLY_PROJECTIONS
     if isinstance(student, Blip):
         targets = BLIP_PROJECTIONS
+    if recipe.lora_layers:
+        numbers = "|".join(map(str, range(len(student.layers))[-recipe.lora_layers :]))
+        targets = rf"(?=.*\.layers?\.({numbers})\.){targets}"
     config = LoraConfig(r=recipe.lora_rank, lora_alpha=recipe.lora_alpha, target_modules=targets)
     torch.manual_seed(recipe.seed)
     adapted = get_peft_model(student.model, config)

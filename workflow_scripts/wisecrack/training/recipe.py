@@ -22,3 +22,6 @@ class Recipe:
     negative_sampling: float = 0  # alpha of Equation 1
     spare_gold: bool = False  # leave the gold token out of Equation 1's sum
     tune: Literal["lora", "full"] = "lora"
+    lora_layers: int | None = (
+        None  # adapt only this many of the last layers, which spares the rest a gradient
+    )

@@ -24,7 +24,8 @@ class Task:
 
     def content(self) -> list[Any]:
         """All that decides the weights and the loss curve."""
-        unused = ("tune",) if self.recipe.tune == "lora" else ("lora_rank", "lora_alpha")
+        unused: tuple[str, ...] = ("tune",) if self.recipe.tune == "lora" else ("lora_rank", "lora_alpha")
+        unused += ("lora_layers",) * (self.recipe.lora_layers is None)
         recipe = {name: value for name, value in asdict(self.recipe).items() if name not in unused}
         splits = self.train, self.dev
         examples = [[content_of(as_understood(each, self.checkpoint)) for each in split] for split in splits]

@@ -1,0 +1,100 @@
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from tiny_models import make_text_chat
+from wisecrack.errors import WisecrackError
+from wisecrack.models import eight_bit
+from wisecrack.models.backends import load_backend
+from wisecrack.models.checkpoints import find_checkpoint
+from wisecrack.models.eight_bit import EightBitLinear
+from wisecrack.models.interface import Example
+from wisecrack.training.finetune import finetune
+from wisecrack.training.recipe import Recipe
+
+pytestmark = pytest.mark.skipif(torch.accelerator.is_available(), reason="eight bits are for CPUs")
+
+
+def error(ours, exact):
+    return ((ours.float() - exact).norm() / exact.norm()).item()
+
+
+@pytest.fixture(params=["integer kernels", "any CPU"])
+def kernels(request, monkeypatch):
+    if request.param == "any CPU":
+        monkeypatch.setattr(eight_bit, "has_integer_kernels", lambda: False)
+
+
+@pytest.mark.usefixtures("kernels")
+@pytest.mark.parametrize("width", [512, 24, 7])
+def test_products_and_gradients_are_close_to_the_exact_ones(width):
+    torch.manual_seed(0)
+    weight, gradient = torch.randn(96, width), torch.randn(2, 5, 96)
+    inputs = torch.randn(2, 5, width, requires_grad=True)
+
+    outputs = EightBitLinear(weight)(inputs)
+    outputs.backward(gradient)
+
+    assert error(outputs, inputs @ weight.T) < 0.03
+    assert error(inputs.grad, gradient @ weight) < 0.03
+
+
+def test_one_huge_input_leaves_the_others_their_digits():
+    torch.manual_seed(0)
+    weight, inputs = torch.randn(64, 512), torch.randn(4, 512)
+    weight[:, 3], inputs[:, 3] = 0, 60
+    inputs[0] *= 1000
+
+    outputs = EightBitLinear(weight)(inputs)
+
+    assert error(outputs[1:], inputs[1:] @ weight.T) < 0.06
+
+
+def test_sums_do_not_overflow_on_a_cpu_without_vnni():
+    code = (
+        "import torch; from wisecrack.models.eight_bit import EightBitLinear\n"
+        "torch.cpu._is_vnni_supported = lambda: False\n"
+        "weight = torch.eye(64)\n"  # once rotated, each of its numbers is as large as can be
+        "assert torch.allclose(EightBitLinear(weight)(weight), weight, atol=0.02)"
+    )
+    subprocess.run([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
+
+
+@pytest.fixture
+def writer(tmp_path):
+    return find_checkpoint(str(make_text_chat(tmp_path / "writer")), None, tmp_path)
+
+
+def test_a_model_scores_alike_in_eight_bits(writer, tmp_path):
+    example = Example(None, "the cat is", ("happy dog", "a big red hat"), as_chat=True)
+
+    exact, rounded = (
+        dict(load_backend(writer, each, tmp_path).score([example])) for each in ("float32", "int8")
+    )
+
+    assert rounded[0] == pytest.approx(exact[0], rel=0.03)
+    assert rounded != exact
+
+
+def test_an_adapter_on_the_last_layer_learns_through_eight_bits(writer, tmp_path):
+    lesson = [Example(None, "the cat is", ("lost cow",), as_chat=True)]
+    finetune(
+        writer, lesson, [], Recipe(60, 0.03, 1, 0, 4, 8, 0, "int8", lora_layers=1), {}, tmp_path, tmp_path
+    )
+
+    plain, tuned = (load_backend(writer, "int8", tmp_path, each) for each in (None, tmp_path / "adapter"))
+
+    assert dict(tuned.score(lesson))[0][0] > dict(plain.score(lesson))[0][0] + 1
+    assert all(".layers.1." in name for name in load_file(tmp_path / "adapter/adapter_model.safetensors"))
+
+
+def test_a_missing_weight_is_named(writer, tmp_path):
+    path = writer.folder() / "model.safetensors"
+    save_file({name: each.clone() for name, each in load_file(path).items() if "up_proj" not in name}, path)
+
+    with pytest.raises(WisecrackError, match="up_proj"):
+        load_backend(writer, "int8", tmp_path)

@@ -1,0 +1,130 @@
+"""Linear layers with eight-bit weights, which halve a language model's memory and double its speed on a CPU.
+
+Inputs are rounded to eight bits too, with a scale for each token. A few of a token's numbers are far larger
+than the rest, and would leave the rest no digits. So inputs and weights are first turned by the same
+Hadamard rotation, which spreads those numbers out and does not change the product (as in QuaRot, Ashkboos
+et al., 2024). That needs no calibration data.
+"""
+
+import math
+from functools import cache, cached_property
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
+from torch.nn.functional import linear
+
+from wisecrack.models.hardware import is_x86
+
+ROTATED_TOGETHER = 64
+TYPICAL_ROWS = 32
+# Rounding goes piece by piece, so that its passes stay in the CPU's cache.
+NUMBERS_IN_A_PIECE = 2**18
+
+
+@cache
+def _hadamard(size: int, dtype: torch.dtype) -> Tensor:
+    with torch.inference_mode(False):
+        matrix = torch.ones(1, 1)
+        while len(matrix) < size:
+            matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
+        return (matrix / math.sqrt(size)).to(dtype)
+
+
+def _rotated(rows: Tensor) -> Tensor:
+    """Its own inverse."""
+    size = math.gcd(rows.shape[1], ROTATED_TOGETHER)
+    return (rows.reshape(-1, size) @ _hadamard(size, rows.dtype)).view(rows.shape)
+
+
+def _rounded(rows: Tensor, most: int) -> tuple[Tensor, Tensor]:
+    """The rotated rows as whole numbers from -most to most, and what each row's unit is worth."""
+    whole, units = torch.empty(rows.shape, dtype=torch.int8), torch.empty(len(rows), 1)
+    count = max(NUMBERS_IN_A_PIECE // rows.shape[1], 1)
+    for start in range(0, len(rows), count):
+        piece = _rotated(rows[start : start + count]).float()
+        unit = piece.abs().amax(dim=1, keepdim=True).clamp_(min=1e-20).div_(most)
+        whole[start : start + count], units[start : start + count] = piece.div_(unit).round_(), unit
+    return whole, units
+
+
+def has_integer_kernels() -> bool:
+    return is_x86(torch.device("cpu")) and bool(torch.backends.mkldnn.is_available())
+
+
+class Matrix:
+    """Multiplies rows by a weight's transpose, as a linear layer does."""
+
+    def __init__(self, weight: Tensor) -> None:
+        whole, units = _rounded(weight, 127)
+        self._units, self._dtype = units[:, 0], weight.dtype
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        self._is_packed = has_integer_kernels()
+        shape = [TYPICAL_ROWS, weight.shape[1]]
+        self._whole: Tensor = torch.ops.onednn.qlinear_prepack(whole, shape) if self._is_packed else whole
+        # Without VNNI, pairs of products are summed in 16 bits, which eight-bit inputs would overflow.
+        self._most = 127 if self._is_packed and torch.cpu._is_vnni_supported() else 63
+
+    def times(self, rows: Tensor) -> Tensor:
+        if not self._is_packed:
+            count = max(4 * NUMBERS_IN_A_PIECE // rows.shape[1], 1)
+            rotated = _rotated(rows)
+            parts = [linear(rotated, piece.to(rows.dtype)) for piece in self._whole.split(count)]
+            return torch.cat(parts, dim=1).mul_(self._units)
+        whole, units = _rounded(rows, self._most)
+        # oneDNN's fast kernels take only unsigned inputs.
+        zero = self._most + 1
+        unsigned = whole.view(torch.uint8).add_(zero)
+        products: Tensor = torch.ops.onednn.qlinear_pointwise(
+            unsigned,
+            1.0,
+            zero,
+            self._whole,
+            self._units,
+            self._zeros,
+            None,
+            1.0,
+            0,
+            rows.dtype,
+            "none",
+            [],
+            "",
+        )
+        return products.mul_(units.to(rows.dtype))
+
+    @cached_property
+    def transposed(self) -> "Matrix":
+        """For gradients, so only training pays for it."""
+        whole = self._whole.to_dense().T if self._is_packed else self._whole
+        return Matrix(_rotated((whole * self._units[:, None]).to(self._dtype)).T.contiguous())
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, matrix: Matrix) -> Tensor:
+        ctx.matrix = matrix
+        return matrix.times(rows)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return ctx.matrix.transposed.times(gradient), None
+
+
+class EightBitLinear(nn.Linear):
+    """Frozen, but gradients pass through it. It is an nn.Linear so that peft can put an adapter on it."""
+
+    def __init__(self, weight: Tensor) -> None:
+        super().__init__(weight.shape[1], weight.shape[0], bias=False, device="meta")
+        self.weight = nn.Parameter(weight.new_empty(0), requires_grad=False)
+        self._matrix = Matrix(weight)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.flatten(0, -2)
+        outputs: Tensor = (
+            _Product.apply(rows, self._matrix) if rows.requires_grad else self._matrix.times(rows)
+        )
+        if self.bias is not None:
+            outputs = outputs + self.bias
+        return outputs if inputs.dim() == 2 else outputs.view(*inputs.shape[:-1], -1)

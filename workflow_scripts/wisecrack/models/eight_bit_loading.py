@@ -1,0 +1,57 @@
+"""Reads a language model into eight bits one weight at a time, so that it is never whole in 16."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import init_empty_weights
+from safetensors import safe_open
+from torch import Tensor, nn
+from transformers import AutoModelForCausalLM, GenerationConfig
+
+from wisecrack.errors import WisecrackError
+from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.eight_bit import EightBitLinear
+from wisecrack.models.hardware import best_dtype
+
+
+def load_in_eight_bits(checkpoint: Checkpoint, config: Any) -> Any:
+    folder, dtype = checkpoint.folder(), best_dtype(torch.device("cpu"))
+    with init_empty_weights(include_buffers=False):
+        model = AutoModelForCausalLM.from_config(config, dtype=dtype)
+    if (folder / "generation_config.json").is_file():
+        model.generation_config = GenerationConfig.from_pretrained(folder)
+    head, wanted = model.get_output_embeddings(), dict(model.named_parameters())
+    for name, weight in _weights(folder):
+        if name not in wanted:
+            continue
+        place, _, kind = name.rpartition(".")
+        module = model.get_submodule(place)
+        if type(module) is nn.Linear and kind == "weight" and module is not head:
+            smaller = EightBitLinear(weight.to(dtype))
+            smaller.bias = module.bias
+            model.set_submodule(place, smaller)
+        else:
+            setattr(module, kind, nn.Parameter(weight.to(dtype, copy=True)))
+    if config.tie_word_embeddings:
+        head.weight = model.get_input_embeddings().weight
+    if missing := [name for name, weight in model.named_parameters() if weight.is_meta]:
+        raise WisecrackError(
+            f"{checkpoint.name} cannot be read in eight bits: no safetensors file has its {missing[0]}"
+        )
+    # Training reads the output layer's own weight, which a tied model has as its embeddings anyway.
+    smaller = EightBitLinear(head.weight.detach())
+    smaller.weight, smaller.bias = head.weight, head.bias
+    model.set_output_embeddings(smaller)
+    return model.eval()
+
+
+def _weights(folder: Path) -> Iterator[tuple[str, Tensor]]:
+    for path in sorted(folder.glob("*.safetensors")):
+        with safe_open(path, "pt") as file:
+            names = file.keys()
+        for name in names:
+            # Opened anew for each, since what was read of an open file counts as this process's memory.
+            with safe_open(path, "pt") as file:
+                yield name, file.get_tensor(name)
