@@ -1,7 +1,7 @@
 # The defaults, which are the demo. A preset, your own config.yaml, --configfile and --config lie over
 # them in that order, so name only what you change. Paths are relative to the folder that you run in.
 
-# gpu, openai or paper, from resources/presets. null: small models, for any laptop.
+# quick, gpu, openai or paper, from resources/presets. null: the funniest models that suit a laptop.
 preset: null
 
 # A folder of pictures, or a list of folders and files. null: the built-in demo set.
@@ -36,11 +36,13 @@ cache: cache
 # source: a hub id, a folder, or an archive or its address. revision: a hub commit, or null for the newest.
 # prompting: stepwise (short questions; the default) or joint (one reply lists all the items; a
 # server's default).
-# precision: auto, bfloat16, float16 or float32.
+# precision: auto, bfloat16, float16, float32, or int8 (for a text-only model on a CPU; elsewhere as auto).
+# adapter: a folder with a LoRA adapter, and perhaps a chooser; built_in is ours, which fits only SmolLM3-3B.
 # server, tokenizer: for a model behind an OpenAI-compatible server; see docs/hosted.md.
 # vision: false for a server's model that reads only text.
 models:
   smolvlm: {source: HuggingFaceTB/SmolVLM-500M-Instruct}
+  smollm3: {source: HuggingFaceTB/SmolLM3-3B, precision: int8, adapter: built_in}
   siglip: {source: google/siglip-base-patch16-224}
   e5: {source: intfloat/e5-base-v2}
   toxic_bert: {source: unitary/toxic-bert}
@@ -53,14 +55,14 @@ models:
   bert: {source: google-bert/bert-base-uncased}
   sst2: {source: distilbert/distilbert-base-uncased-finetuned-sst-2-english}
 
-# Both the eye and the writer, as in the paper, unless those are named.
+# Both the eye and the writer, as in the paper, unless those are named in the same file or a later one.
 teacher: smolvlm
 # Looks at the picture.
 eye: null
 # Works from the eye's words, and may be a text-only model. Unless it is the eye too, it is sent no picture.
-writer: null
-# Resolves under a logit bias.
-resolver: smolvlm
+writer: smollm3
+# Resolves under a logit bias. If you name a teacher or a writer and no resolver, it is smolvlm.
+resolver: smollm3
 # Is fine-tuned.
 student: smolvlm
 # Another name for teacher. Any of these roles takes a name from above, a hub id, a folder, or PROVIDER:NAME
@@ -87,7 +89,7 @@ penalty:
   most_tokens: null
 
 # A COCO captions file to count words in, or `download`. null: built-in counts, which fit only
-# SmolVLM's tokenizer.
+# SmolVLM's and SmolLM3's tokenizers.
 coco_captions: null
 
 training:
@@ -154,6 +156,13 @@ methods:
     paper_label: LLaVA NS+LB Res
   cot: {kind: cot, optional: true, title: Chain of thought, paper_label: GPT4-V CoT}
   quip: {kind: direct, prompt: quip, optional: true, title: Spoken line}
+  joke:
+    kind: chain
+    steps:
+      - {name: description, model: eye, prompt: scene}
+      - {name: caption, model: writer, prompt: joke, count: 32}
+    optional: true
+    title: Joke
   pooled: {kind: pooled, pool: [simple, quip, ircot], optional: true, title: Pooled}
 
 # The methods in Table 1.
@@ -161,8 +170,8 @@ table1: [reference, simple, cot]
 # The methods in Table 2, the gallery and judge.csv. null: all but the optional ones, in the order above.
 table2: null
 # The method behind results/captioned/, which `wisecrack caption` makes.
-captioner: ircot_lb
-# What holds offensive captions back from results/captioned/ and from a pool: classifier, teacher or none.
+captioner: joke
+# What holds offensive captions back from results/captioned/: classifier, teacher or none.
 # It also hides offensive texts in the galleries. classifier: e5, which gets the weights that we ship, or a
 # classifier of toxic comments, such as toxic_bert.
 screen: {by: classifier, classifier: e5}
@@ -197,12 +206,6 @@ sweeps:
 pooled:
   # Candidates from each direct method in a pool. An IRCoT method brings its own.
   samples: 16
-  # training: learn the phrases to avoid from the train pictures' candidates. built_in: use those that we ship.
-  stock_phrases: training
-  # The language model that scores fluency.
-  fluency: smollm_small
-  # What each factor counts for, once it is standardised over a picture's candidates.
-  weights: {funny: 0.25, grounding: 0.7, fluency: 1, freshness: 0.3, rarity: 0.75, voice: 0.6, brevity: 0.5}
 
 ranker:
   # What the ranker learns from: download for the public ratings, or a table of image, caption and score.

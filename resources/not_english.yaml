@@ -2,6 +2,7 @@
 models:
   siglip: {source: google/siglip-base-patch16-256-multilingual}
 metrics: {tokenizer: icu}
-# The screen's classifier, the crowd ranker and the built-in penalty know only English.
+# The shipped writer, the screen's classifier, the crowd ranker and the built-in penalty know only English.
 screen: {by: teacher}
+writer: null
 captioner: ircot

@@ -15,7 +15,8 @@ def model_to_find(wildcards):
 
 def files_of_model(wildcards):
     model = settings.models[wildcards.model]
-    return stamp(Path(model.tokenizer or model.source).expanduser())
+    own = stamp(Path(model.tokenizer or model.source).expanduser())
+    return [own, stamp(model.adapter_folder)] if model.adapter else own
 
 
 def cap_of_model(wildcards):

@@ -29,11 +29,6 @@ def left_out_of(number):
     return [method for method in study.listed_in(number) if method not in study.rows_of(number)]
 
 
-def selected_on(wildcards):
-    measures = ["grounding"] * bool(settings.pooled.weights.grounding) + list(TEXT_METRICS)
-    return dict.fromkeys(settings.of_kind("pooled"), ", ".join(measures))
-
-
 def baseline_to_judge(wildcards):
     if settings.metrics.baseline not in study.methods or len(study.methods) < 2:
         raise WisecrackError("config: the judge needs metrics.baseline and another method in table2")
@@ -77,7 +72,6 @@ use rule model_step as table2 with:
             "evaluation.steps.table",
             labels=later(labels_in, "2"),
             left_out=later(left_out_of, "2"),
-            selected_on=selected_on,
             tokenizer=TOKENIZER,
             baseline=settings.metrics.baseline,
             seed=settings.seed,

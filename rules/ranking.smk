@@ -1,16 +1,14 @@
-# Past the papers: a ranker that learns from a crowd, and the method that uses it.
+# Past the papers: a ranker that learns from a crowd, and pools of candidates.
 
 from pathlib import Path
 
 from wisecrack.data.sources import PictureSource
-from wisecrack.paths import RANKER_WEIGHTS, STOCK_PHRASES
 
 RATINGS = settings.ranker.ratings if isinstance(settings.ranker.ratings, Path) else None
 RATED_PICTURES = PictureSource(
     [settings.ranker.pictures or RATINGS.parent] if RATINGS else None,
     [settings.cache, settings.datasets.folder, Path("results")],
 )
-LEARNS_PHRASES = settings.pooled.stock_phrases == "training"
 
 
 def rated_files(wildcards):
@@ -19,11 +17,6 @@ def rated_files(wildcards):
 
 def candidates_of_pool(method):
     return [f"candidates/{member}" for member in settings.methods[method].pool]
-
-
-def candidates_on_train(method):
-    members = (study.variants.on_train[member] for member in settings.methods[method].pool)
-    return [f"results/candidates/{member}.parquet" for member in members]
 
 
 # Download the crowd's ratings of captions, or read the user's.
@@ -60,47 +53,15 @@ use rule model_step as ranker with:
         **call("ranking.steps.ranker"),
 
 
-# The phrases that a pool's members write for many of the train pictures.
-use rule step as stock_phrases with:
+# Several methods' candidates together. The rule `selection` chooses among them.
+use rule step as pooled with:
     input:
-        images=HUMOR.pictures,
-        candidates=by("method", candidates_on_train),
-    output:
-        table="results/stock_phrases/{method}.parquet",
-    log:
-        "results/logs/stock_phrases/{method}.log",
-    wildcard_constraints:
-        method=any_of(settings.of_kind("pooled")),
-    params:
-        **call("ranking.steps.stock_phrases", watched=HUMOR.learned),
-
-
-# The best of several methods' candidates.
-use rule model_step as pooled with:
-    input:
-        images=HUMOR.pictures,
-        scene=HUMOR.own(fact_of(by("method", chains.outline), "scene")),
         members=HUMOR.own(by("method", candidates_of_pool)),
-        phrases="results/stock_phrases/{method}.parquet" if LEARNS_PHRASES else [],
-        weights="results/ranker/ranker.safetensors" if settings.ranker.ratings else [],
-        ranker=plan.model(plan.english("a pooled method", settings.ranker.encoder)),
-        grounding=plan.model(settings.metrics.grounding),
-        fluency=plan.model(settings.pooled.fluency),
-        screen=SCREEN,
     output:
-        table=HUMOR.table("captions/{method}"),
-        candidates=HUMOR.table("candidates/{method}"),
+        table=HUMOR.table("candidates/{method}"),
     log:
-        HUMOR.log("captions/{method}"),
+        HUMOR.log("candidates/{method}"),
     wildcard_constraints:
         method=any_of(settings.of_kind("pooled")),
     params:
-        **call(
-            "ranking.steps.pooled",
-            shipped=tracked(None if settings.ranker.ratings else RANKER_WEIGHTS),
-            phrases=tracked(None if LEARNS_PHRASES else STOCK_PHRASES),
-            fluency_prompt=plan.prompt(settings.pooled.fluency, "fluency"),
-            weights=settings.pooled.weights,
-            screen_prompt=SCREEN_PROMPT,
-            seed=settings.seed,
-        ),
+        **call("ranking.steps.pool"),

@@ -11,13 +11,13 @@ SCREEN_PROMPT = plan.prompt(
 CLASSIFIER = plan.english("the screen's classifier", settings.screen.classifier)
 SCREEN = plan.model({"classifier": CLASSIFIER, "teacher": "eye", "none": None}[settings.screen.by])
 SCREEN_WEIGHTS = tracked(WEIGHTS)
-PLACES = 3 if settings.methods[CAPTIONER].pool else 1
+PLACES = 3 if CAPTIONER in chains.selecting and settings.methods[CAPTIONER].kind != "ircot" else 1
 
 
 def candidates_to_screen(wildcards):
     """Further samples of a chain without a count cost something, and serve only the screen."""
     kind = settings.methods[CAPTIONER].kind
-    has_many = CAPTIONER in chains.selecting or kind == "pooled"
+    has_many = CAPTIONER in chains.selecting
     is_sampled = kind in ("direct", "chain") and settings.screen.by != "none"
     return f"{'candidates' if has_many or is_sampled else 'captions'}/{CAPTIONER}"
 

@@ -44,16 +44,14 @@ def tiny(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_judges(tmp_path_factory):
-    """The config's `models` for the screen, the ranker and fluency."""
+    """The config's `models` for the screen and the ranker."""
     import tiny_encoders
     import tiny_judges
-    import tiny_models
 
     folder = tmp_path_factory.mktemp("judges")
     sources = {
         "e5": tiny_judges.make_screen(folder / "tiny-screen"),
         "mpnet": tiny_encoders.make_mpnet(folder / "tiny-encoder"),
-        "smollm_small": tiny_models.make_text_model(folder / "tiny-gpt2", "gpt2"),
     }
     return {name: {"source": str(source)} for name, source in sources.items()}
 

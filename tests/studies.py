@@ -51,7 +51,7 @@ class Study:
 
     def configure(self, **settings):
         path = self.folder / "config.yaml"
-        config = yaml.safe_load(path.read_text()) if path.exists() else {}
+        config = yaml.safe_load(path.read_text()) if path.exists() else {"preset": "quick"}
         self.folder.mkdir(parents=True, exist_ok=True)
         path.write_text(yaml.safe_dump(config | settings, sort_keys=False))
         return self

@@ -21,7 +21,7 @@ def caption(tmp_path, tiny, tiny_judges):
         yaml.safe_dump(
             {
                 "models": tiny_judges | {"smolvlm": {"source": source}},
-                "captioner": "ircot_lb",
+                "preset": "quick",
                 "candidates": 3,
                 "cache": "cache",
             }

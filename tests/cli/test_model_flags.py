@@ -107,7 +107,6 @@ def test_a_hosted_writer_is_sent_only_words(wisecrack, downloaded, tmp_path):
 @pytest.mark.slow
 def test_a_hub_id_looks_and_writes(wisecrack, downloaded, tmp_path):
     downloaded("Qwen/Qwen3.5-4B", "qwen")
-    downloaded(LOCAL_EYE, "smolvlm")  # the resolver, for a captioner with a bias
     (tmp_path / "unscreened.yaml").write_text("screen: {by: none}")
 
     printed = wisecrack(

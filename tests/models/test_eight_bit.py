@@ -97,4 +97,4 @@ def test_a_missing_weight_is_named(writer, tmp_path):
     save_file({name: each.clone() for name, each in load_file(path).items() if "up_proj" not in name}, path)
 
     with pytest.raises(WisecrackError, match="up_proj"):
-        load_backend(writer, "int8", tmp_path)
+        load_backend(find_checkpoint(writer.path, None, tmp_path), "int8", tmp_path)

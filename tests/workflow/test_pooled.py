@@ -1,7 +1,6 @@
 import re
 import shutil
 
-import polars as pl
 import pytest
 
 from loopback_sources import serve_sources
@@ -21,7 +20,7 @@ def joker(prompt, luck):
     return None
 
 
-def test_a_pool_with_its_own_ranker_and_the_judge(served, talker, inputs, tmp_path):
+def test_a_pool_and_the_judge(served, talker, inputs, tmp_path):
     talker.says = joker
     with serve_sources(tmp_path / "sources") as sources:
         study = served.configure(
@@ -39,16 +38,12 @@ def test_a_pool_with_its_own_ranker_and_the_judge(served, talker, inputs, tmp_pa
     assert not any("logit_bias" in call.body for call in talker.calls)
     candidates = study.table("candidates/pooled").filter(status="ok")
     assert set(candidates["source"]) == {"simple", "quip", "ircot"}
-    for start, flaw in {"When you finally": "stock opening", "Lol": "junk"}.items():
-        assert set(candidates.filter(pl.col("caption").str.starts_with(start))["flaw"]) == {flaw}
-    assert set(candidates.filter(pl.col("caption").str.contains("sitting"))["flaw"]) == {"literal"}
-    best = candidates.filter(pl.col("score") == pl.col("score").max().over("image_id"))
-    assert study.table("captions/pooled")["caption"].drop_nulls().equals(best["caption"])
+    best = study.table("captions/pooled").filter(status="ok")
+    assert best.join(candidates, ["image_id", "caption", "source"]).height == 3
     top = study.table("captioned/captions").filter(status="ok").select("caption", "caption_2", "caption_3")
     assert top["caption"].equals(best["caption"])
     assert all(len(set(three) - {None}) == 3 for three in top.rows())
 
-    assert study.table("table2")["selected_on"].is_null().to_list() == [True, False]
     rivals = zip(best["caption"], study.table("captions/simple")["caption"].drop_nulls(), strict=True)
     longer = [(len(ours) > len(theirs)) + (len(ours) == len(theirs)) / 2 for ours, theirs in rivals]
     verdict = study.table("judge").row(0, named=True)

@@ -32,7 +32,7 @@ def chain(*steps):
         ({"training": {"epochs": 0}}, "config: training.epochs is 0"),
         ({"models": {"big": {"sorce": "a/b"}}}, "models.big.sorce is not a setting; did you mean source?"),
         ({"models": {"big": {}}}, "models.big.source is missing"),
-        ({"teacher": "gpt"}, "teacher names 'gpt', which is not one of smolvlm, siglip"),
+        ({"teacher": "gpt"}, "teacher names 'gpt', which is not one of smolvlm, smollm3"),
         ({"methods": {"x": {"kind": "ircot", "adapter": "y"}}}, "methods.x.adapter names 'y'"),
         ({"methods": {"x": {"kind": "direct"}}}, "methods.x: a direct method needs a prompt"),
         ({"methods": {"x": {"kind": "ircot", "beta": 101}}}, "methods.x.beta"),

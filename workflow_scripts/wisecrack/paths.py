@@ -11,5 +11,5 @@ COUNTS = RESOURCES / "counts"
 NGRAM_COUNTS = {"simple": COUNTS / "coco_ngrams.parquet", "ptb": COUNTS / "coco_ngrams_ptb.parquet"}
 TOKEN_COUNTS = COUNTS / "coco_tokens_smolvlm.parquet"
 PENALTY_WORDS = COUNTS / "penalty_words.parquet"
-STOCK_PHRASES = COUNTS / "stock_phrases.parquet"
+WRITER = RESOURCES / "writer"
 RANKER_WEIGHTS = RESOURCES / "ranker" / "ranker.safetensors"

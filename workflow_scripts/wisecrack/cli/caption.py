@@ -26,9 +26,7 @@ from wisecrack.cli.model_options import model_options
 @click.option(
     "--style", type=click.Choice(["humor", "sarcasm"]), default="humor", help="The kind of caption."
 )
-@click.option(
-    "--method", help="Another humour method than ircot_lb, such as pooled, which gives a top three."
-)
+@click.option("--method", help="Another humour method than joke, such as ircot_lb or pooled.")
 @click.option(
     "--config",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -46,8 +44,8 @@ def caption(
 ) -> None:
     """Caption pictures, or folders of them.
 
-    It prints each caption that passes the screen for offensiveness. The default models run on
-    this machine, and the first run downloads 1.5 GB of them, or 8 GB for sarcasm. Replies are
+    It prints each picture's best caption and two others, all screened for offensiveness. The default
+    models run on this machine, and the first run downloads 7.6 GB of them, or 8 GB for sarcasm. Replies are
     cached, so a second run pays only for what is new.
     """
     from wisecrack.cli.captioning import caption_pictures

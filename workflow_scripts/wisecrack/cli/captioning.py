@@ -40,7 +40,6 @@ def caption_pictures(paths: list[Path], out: Path | None, style: str, *config: d
         "splits": {"train": 0, "dev": 0},
         # There are no training pictures to learn these from.
         "penalty": {"source": "built_in"},
-        "pooled": {"stock_phrases": "built_in"},
         "sweeps": {"use_winners": False},
     }
     for path in paths:

@@ -38,7 +38,6 @@ def table(
     job: Job,
     labels: list[tuple[str, str | None]],
     left_out: list[str],
-    selected_on: dict[str, str],
     tokenizer: Tokenizer,
     baseline: str | None,
     seed: int,
@@ -62,7 +61,6 @@ def table(
                 **measured,
                 "teacher": names_in_role(models, "teacher") or None,
                 "grounding_model": grounding.name,
-                "selected_on": selected_on.get(method),
             }
         )
     table = pl.DataFrame(rows, schema_overrides=scores.schema, infer_schema_length=None)

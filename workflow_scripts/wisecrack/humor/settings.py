@@ -40,7 +40,7 @@ class Method(Section):
         if self.kind in ("reference", "pooled") and (self.model or self.adapter or self.beta or self.seed):
             raise ValueError(f"a {self.kind} method takes no model, adapter, beta or seed")
         if self.split != "test":
-            raise ValueError("only the searches and pools that are made from a method use another split")
+            raise ValueError("only the searches that are made from a method use another split")
         return self
 
     @property

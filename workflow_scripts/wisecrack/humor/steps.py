@@ -18,8 +18,8 @@ def coco_tokens(job: Job, source: Tracked | None, stop_words: Tracked) -> None:
     vocabulary = Vocabulary(checkpoint.folder(), stop_words.path)
     if not source or not source.built_in:
         job.write(vocabulary.shares(coco_documents(job, source)))
-    elif vocabulary.made(counts := read_artifact(source.path)):
-        job.write(counts)
+    elif fitting := [*filter(vocabulary.made, map(read_artifact, source.path.parent.glob("coco_tokens_*")))]:
+        job.write(fitting[0])
     else:
         raise WisecrackError(
             f"the built-in COCO counts do not fit the tokenizer of {checkpoint.name}; set coco_captions to "

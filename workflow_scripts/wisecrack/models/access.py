@@ -7,6 +7,7 @@ import polars as pl
 
 from wisecrack.data.artifacts import ModelRecord, read_artifact
 from wisecrack.data.job import Job, models_of
+from wisecrack.models.adapter_files import CHOOSER_FILE
 from wisecrack.models.cached import CachedModel, cached_local_model
 from wisecrack.models.checkpoints import Checkpoint, sees_pictures
 from wisecrack.models.hosted.canary import Canary
@@ -53,7 +54,21 @@ def open_model(
     job.credit(role, record)
     if server:
         return _hosted(checkpoint, server, facts["spending_cap"], penalty, job.cache), record
-    return cached_local_model(checkpoint, facts["precision"], job.cache, adapter and adapter.parent), record
+    folder = adapter.parent if adapter else own_adapter(job, model)
+    return cached_local_model(checkpoint, facts["precision"], job.cache, folder), record
+
+
+def own_adapter(job: Job, model: str) -> Path | None:
+    """The one in the model's settings. One that the run trained takes its place."""
+    folder = _facts(job, model).get("adapter")
+    return Path(folder) if folder and not job.has("adapter") else None
+
+
+def open_chooser(job: Job, model: str) -> CachedModel | None:
+    facts, adapter = _facts(job, model), own_adapter(job, model)
+    if not adapter or not (head := adapter / CHOOSER_FILE).is_file():
+        return None
+    return cached_local_model(_checkpoint(facts), facts["precision"], job.cache, head=head)
 
 
 def _facts(job: Job, model: str) -> dict[str, Any]:

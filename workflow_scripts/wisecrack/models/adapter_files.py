@@ -14,6 +14,7 @@ from wisecrack.errors import WisecrackError
 
 WEIGHTS_FILE, CONFIG_FILE = FILES = "adapter_model.safetensors", "adapter_config.json"
 ORIGIN_FILE = "origin.json"
+CHOOSER_FILE = "chooser.safetensors"
 
 log = logging.getLogger(__name__)
 

@@ -7,6 +7,7 @@ from wisecrack.models.adapter_files import is_fully_tuned
 from wisecrack.models.blip import Blip
 from wisecrack.models.captioner import Captioner
 from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.chooser import Chooser
 from wisecrack.models.interface import Backend, Precision
 from wisecrack.models.loading import load_model, read_config
 from wisecrack.models.local import LocalModel
@@ -18,10 +19,18 @@ Student = Network | Blip
 
 
 def load_backend(
-    checkpoint: Checkpoint, precision: Precision, cache: Path, adapter: Path | None = None
+    checkpoint: Checkpoint,
+    precision: Precision,
+    cache: Path,
+    adapter: Path | None = None,
+    head: Path | None = None,
 ) -> Backend:
     """Token trees where the architecture allows them, and transformers' own generate() for the rest."""
     config = read_config(checkpoint)
+    if head:
+        if not runs_on_trees(config):
+            raise WisecrackError(f"{checkpoint.name} is a {config.model_type} model, which takes no chooser")
+        return Chooser(Network.load(checkpoint, precision, cache), head)
     if config.model_type == "blip":
         return Captioner(Blip(checkpoint, precision), adapter)
     if runs_on_trees(config):

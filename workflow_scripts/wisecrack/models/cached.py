@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from wisecrack.data.memo import read_or_compute
-from wisecrack.data.store import Store, digest
+from wisecrack.data.store import Store, digest, file_digest
 from wisecrack.errors import WisecrackError
 from wisecrack.models.adapter_files import checked_digests
 from wisecrack.models.checkpoints import Checkpoint, sees_pictures
@@ -91,18 +91,24 @@ def as_understood(question: Question, local: Checkpoint | None) -> Question:
 
 
 def cached_local_model(
-    checkpoint: Checkpoint, precision: Precision, cache: Path, adapter: Path | None = None
+    checkpoint: Checkpoint,
+    precision: Precision,
+    cache: Path,
+    adapter: Path | None = None,
+    head: Path | None = None,
 ) -> CachedModel:
+    """With a chooser's `head`, its scores are predicted ratings."""
     digests = checked_digests(adapter, cache) if adapter else []
 
     def load() -> Backend:
         # torch takes seconds to import, and a job whose replies are all cached never needs it.
         from wisecrack.models.backends import load_backend
 
-        backend = load_backend(checkpoint, precision, cache, adapter)
+        backend = load_backend(checkpoint, precision, cache, adapter, head)
         if adapter and checked_digests(adapter, cache) != digests:
             raise WisecrackError(f"the adapter in {adapter} changed during the run; run again")
         return backend
 
     identity = [versioned(checkpoint.revision, "pictures", "writing"), precision, *digests]
+    identity += [file_digest(head)] if head else []
     return CachedModel(identity, load, cache, checkpoint)

@@ -1,6 +1,7 @@
 """Finds a model's files, on the hub or on this machine, and pins down which version they are."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -150,6 +151,18 @@ def _is_as_downloaded(path: str, _stamp: str) -> bool:
     return all(blob.is_file() and file_digest(blob) == blob.name for blob in named)
 
 
+def _announce(name: str, revision: str | None, files: tuple[str, ...]) -> None:
+    from huggingface_hub import constants, snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    with suppress(Exception), disable_progress_bars():  # the download itself reports any fault
+        planned = snapshot_download(
+            name, revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"], dry_run=True
+        )
+        megabytes = sum(file.file_size or 0 for file in planned if file.will_download) / 1e6
+        print(f"Downloading {name} ({megabytes:,.0f} MB) to {constants.HF_HUB_CACHE}", file=sys.stderr)
+
+
 def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkpoint:
     from httpx2 import InvalidURL, TransportError
     from huggingface_hub import snapshot_download, try_to_load_from_cache
@@ -167,8 +180,11 @@ def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkp
             raise
 
     try:
-        if try_to_load_from_cache(name, files[0], revision=revision):
+        known = try_to_load_from_cache(name, files[0], revision=revision)
+        if isinstance(known, str) and not any(Path(known).parents[2].glob("blobs/*.incomplete")):
             disable_progress_bars()
+        else:
+            _announce(name, revision, files)
         path = snapshot(revision=revision, allow_patterns=list(files), ignore_patterns=["*/*"])
         if files == MODEL_FILES and not any(Path(path).glob("*.safetensors")):
             snapshot(revision=Path(path).name, allow_patterns=PICKLED_WEIGHTS)

@@ -38,9 +38,10 @@ def _rotated(rows: Tensor) -> Tensor:
     return (rows.reshape(-1, size) @ _hadamard(size, rows.dtype)).view(rows.shape)
 
 
-def _rounded(rows: Tensor, most: int) -> tuple[Tensor, Tensor]:
+def _rounded(rows: Tensor, most: int, room: Tensor | None = None) -> tuple[Tensor, Tensor]:
     """The rotated rows as whole numbers from -most to most, and what each row's unit is worth."""
-    whole, units = torch.empty(rows.shape, dtype=torch.int8), torch.empty(len(rows), 1)
+    room = torch.empty(0, dtype=torch.int8) if room is None else room
+    whole, units = room.resize_(rows.shape), torch.empty(len(rows), 1)
     count = max(NUMBERS_IN_A_PIECE // rows.shape[1], 1)
     for start in range(0, len(rows), count):
         piece = _rotated(rows[start : start + count]).float()
@@ -56,11 +57,11 @@ def has_integer_kernels() -> bool:
 class Matrix:
     """Multiplies rows by a weight's transpose, as a linear layer does."""
 
-    def __init__(self, weight: Tensor) -> None:
-        whole, units = _rounded(weight, 127)
+    def __init__(self, weight: Tensor, room: Tensor | None = None) -> None:
+        self._is_packed = has_integer_kernels()
+        whole, units = _rounded(weight, 127, room if self._is_packed else None)
         self._units, self._dtype = units[:, 0], weight.dtype
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
-        self._is_packed = has_integer_kernels()
         shape = [TYPICAL_ROWS, weight.shape[1]]
         self._whole: Tensor = torch.ops.onednn.qlinear_prepack(whole, shape) if self._is_packed else whole
         # Without VNNI, pairs of products are summed in 16 bits, which eight-bit inputs would overflow.
@@ -115,10 +116,11 @@ class _Product(torch.autograd.Function):
 class EightBitLinear(nn.Linear):
     """Frozen, but gradients pass through it. It is an nn.Linear so that peft can put an adapter on it."""
 
-    def __init__(self, weight: Tensor) -> None:
+    def __init__(self, weight: Tensor, room: Tensor | None = None) -> None:
+        """`room` is an int8 tensor to work in. One for each layer would leave the heap full of holes."""
         super().__init__(weight.shape[1], weight.shape[0], bias=False, device="meta")
         self.weight = nn.Parameter(weight.new_empty(0), requires_grad=False)
-        self._matrix = Matrix(weight)
+        self._matrix = Matrix(weight, room)
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)

@@ -23,13 +23,14 @@ def load_in_eight_bits(checkpoint: Checkpoint, config: Any) -> Any:
     if (folder / "generation_config.json").is_file():
         model.generation_config = GenerationConfig.from_pretrained(folder)
     head, wanted = model.get_output_embeddings(), dict(model.named_parameters())
+    room = torch.empty(0, dtype=torch.int8)
     for name, weight in _weights(folder):
         if name not in wanted:
             continue
         place, _, kind = name.rpartition(".")
         module = model.get_submodule(place)
         if type(module) is nn.Linear and kind == "weight" and module is not head:
-            smaller = EightBitLinear(weight.to(dtype))
+            smaller = EightBitLinear(weight.to(dtype), room)
             smaller.bias = module.bias
             model.set_submodule(place, smaller)
         else:

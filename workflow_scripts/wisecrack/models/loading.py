@@ -39,7 +39,8 @@ def load_weights(checkpoint: Checkpoint, precision: Precision) -> Any:
         return load_pretrained(checkpoint, "AutoModelForImageTextToText", kind, precision)[0]
     # A GPU is faster in 16 bits.
     if precision == "int8" and best_device().type == "cpu":
-        return load_in_eight_bits(checkpoint, read_config(checkpoint))
+        with checkpoint.reading():
+            return load_in_eight_bits(checkpoint, read_config(checkpoint))
     return load_complete(checkpoint, "AutoModelForCausalLM", "a language model", precision)
 
 

@@ -1,5 +1,6 @@
 """Runs an adapter: fully tuned weights, or LoRA with the same arithmetic in training and afterwards."""
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,14 @@ def apply_adapter(model: Any, adapter: Path) -> None:
         return
     from peft import PeftModel  # slow to import, and most jobs have no adapter
 
-    adapted = PeftModel.from_pretrained(model, adapter, autocast_adapter_dtype=False)
+    try:
+        adapted = PeftModel.from_pretrained(model, adapter, autocast_adapter_dtype=False)
+    except (RuntimeError, ValueError) as error:
+        if not re.search("size mismatch|Target modules? .* not found", str(error)):
+            raise
+        raise WisecrackError(
+            f"the adapter in {adapter} was tuned from another model; set this model's adapter to null"
+        ) from None
     # Added to weights of 8 or 16 bits, most of a small update would be rounded away.
     if model.dtype == torch.float32 and not any(isinstance(each, EightBitLinear) for each in model.modules()):
         adapted.merge_and_unload()

@@ -14,6 +14,7 @@ from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import Example, LogitBias, Picture, Reply, Request
 from wisecrack.prompting.flaws import words
 from wisecrack.prompting.forms import CUT_OFF, Form
+from wisecrack.prompting.originality import LearnedLines
 from wisecrack.prompting.prompts import Prompt
 
 # If three replies in ten are spoilt, this loses one request in 170,000.
@@ -29,6 +30,8 @@ class Asker:
     bias: LogitBias = field(default_factory=dict)
     sees: bool = True  # False: it works from words, whatever the prompt says
     as_chat: bool = False  # for a text-only model that runs here
+    learned: LearnedLines | None = None  # lines that it must not pass off as new
+    chooser: CachedModel | None = None
     record: Callable[..., None] = lambda **_: None  # is told of each prompt and its reply
 
     def fill(self, prompt: Prompt, forms: Sequence[tuple[Picture, Form]]) -> None:

@@ -12,6 +12,7 @@ from wisecrack.models.interface import Reply
 from wisecrack.models.thinking import without_thinking
 from wisecrack.models.wrappers import LINE_FIELDS, unwrapped
 from wisecrack.prompting.flaws import is_echo, is_loop, is_refusal, stops_short, words
+from wisecrack.prompting.originality import LearnedLines
 from wisecrack.prompting.replies import (
     capitalised,
     first_line,
@@ -93,6 +94,8 @@ class Lines(Form):
 
     prompts: Sequence[str]
     opening: str
+    enough: int | None = None
+    learned: LearnedLines | None = None
     rounds: int = field(default=0, init=False)
 
     def questions(self) -> list[str]:
@@ -108,7 +111,8 @@ class Lines(Form):
         self.rounds += 1
 
     def _wanted(self) -> list[int]:
-        if self.answers and self.rounds >= ROUNDS_TO_COMPLETE:
+        enough = 1 if self.rounds >= ROUNDS_TO_COMPLETE else self.enough
+        if enough and len(self.answers) >= enough:
             return []
         missing = [index for index in range(len(self.prompts)) if index not in self.answers]
         return missing * (TRIES_ON_A_RETRY if self.rounds else 1)
@@ -116,6 +120,8 @@ class Lines(Form):
     def _staleness(self, text: str, index: int) -> str:
         if is_echo(text.removeprefix(self.opening), self.prompts[index]):
             return "only repeats the prompt"
+        if self.learned and self.learned.has(text):
+            return "is a line that it was trained on"
         return "repeats another" if words(text) in map(words, self.answers.values()) else ""
 
 

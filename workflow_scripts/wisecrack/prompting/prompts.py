@@ -9,7 +9,7 @@ import jinja2
 import jinja2.meta
 import yaml
 from jinja2.sandbox import SandboxedEnvironment
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError, field_validator
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.interface import Sampling
@@ -31,6 +31,8 @@ class Prompt(BaseModel):
     picture: bool = True  # whether a model that can see it is shown it
     chat: bool = True  # false: a chain's text-only model continues the question as plain text
     sampling: Sampling = Sampling(max_tokens=100)
+    least_items: PositiveInt | None = None  # with this many usable lines, the rest are not asked for again
+    most_items: PositiveInt | None = None  # a step's count is cut to this
 
     @field_validator("sampling")
     @classmethod

@@ -15,19 +15,7 @@ Row = Mapping[str, Any]
 
 IS_OK = pl.col("status") == "ok"
 _BOOKKEEPING = ("image_id", "sha256", "index", "place", "corrected", "status", "reason")
-_NUMBERS = (
-    "relation",
-    "sarcasticness",
-    "grammaticality",
-    "funny",
-    "grounding",
-    "fluency",
-    "freshness",
-    "rarity",
-    "voice",
-    "brevity",
-    "score",
-)
+_NUMBERS = ("relation", "sarcasticness", "grammaticality", "score")
 # Any other column holds text.
 _TYPES: dict[str, pl.DataType] = {
     **dict.fromkeys(["index", "place"], pl.Int64()),

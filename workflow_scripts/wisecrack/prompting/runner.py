@@ -29,7 +29,7 @@ def run_step(
     asked = [row for row in rows if not _is_corrected(row)]
     if count:
         asked = [each for row in asked for each in _one_for_each_item(row)]
-    results = answered(asked, asker, prompt, partial(_form, prompt, reply, count), name)
+    results = answered(asked, asker, prompt, partial(_form, asker, prompt, reply, count), name)
     results = [_completed(row, name, reply) if is_ok(row) else row for row in results]
     if any("parent" in row for row in asked):
         results = _renumbered(results)
@@ -54,7 +54,7 @@ def _one_for_each_item(row: Row) -> list[Row]:
     return [{**row, "items": None, "parent": item} for item in row["items"]]
 
 
-def _form(prompt: Prompt, reply: ReplyKind, count: int | None, row: Row) -> Form:
+def _form(asker: Asker, prompt: Prompt, reply: ReplyKind, count: int | None, row: Row) -> Form:
     # A correction may have no text for the steps before it.
     row = {name: "" if value is None else value for name, value in row.items()}
     items = [{name: text or "" for name, text in item.items()} for item in row.get("items") or [{}]]
@@ -72,7 +72,8 @@ def _form(prompt: Prompt, reply: ReplyKind, count: int | None, row: Row) -> Form
         case "list":
             return Listing(prompt.render(facts), facts["count"], aligned=not count)
         case "line":
-            return Lines([prompt.render(facts | item) for item in items] * (count or 1), prompt.opening)
+            questions = [prompt.render(facts | item) for item in items] * (count or 1)
+            return Lines(questions, prompt.opening, prompt.least_items, asker.learned)
 
 
 def _completed(row: Row, name: str, reply: ReplyKind) -> Row:

@@ -13,9 +13,10 @@ from wisecrack.data.job import Job, warned
 from wisecrack.data.picture_tables import read_corrections
 from wisecrack.data.shards import within_sample
 from wisecrack.data.sources import Tracked
-from wisecrack.models.access import is_text_only
+from wisecrack.models.access import is_text_only, open_chooser, own_adapter
 from wisecrack.prompting.asking import Asker, asker
 from wisecrack.prompting.chain import CAPTION, ReplyKind
+from wisecrack.prompting.originality import LearnedLines
 from wisecrack.prompting.prompts import Prompt
 from wisecrack.prompting.rows import gathered, step_columns, table_of, with_candidates
 from wisecrack.prompting.runner import run_step
@@ -91,7 +92,15 @@ def chain_asker(job: Job, model: str, role: str, step: str, seed: int, sees: boo
     """A model that reads only text is asked without the picture."""
     plain, text_only = asker(job, model, role, seed, beta), is_text_only(job, model)
     record = partial(plain.record, step=step)
-    return replace(plain, sees=sees and not text_only, as_chat=text_only, record=record)
+    adapter = own_adapter(job, model)
+    return replace(
+        plain,
+        sees=sees and not text_only,
+        as_chat=text_only,
+        learned=LearnedLines.of(adapter) if adapter else None,
+        chooser=open_chooser(job, model),
+        record=record,
+    )
 
 
 def _continued(pictures: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFrame:

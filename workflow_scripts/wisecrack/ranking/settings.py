@@ -1,25 +1,20 @@
 """The config's `pooled`."""
 
-from typing import Literal
+from typing import Any
 
-from pydantic import NonNegativeFloat
+from pydantic import model_validator
 
 from wisecrack.fields import Count, Section
-from wisecrack.validation import Name
 
-
-class PoolWeights(Section):
-    funny: NonNegativeFloat
-    grounding: NonNegativeFloat
-    fluency: NonNegativeFloat
-    freshness: NonNegativeFloat
-    rarity: NonNegativeFloat
-    voice: NonNegativeFloat
-    brevity: NonNegativeFloat
+REMOVED = ("weights", "fluency", "stock_phrases")
 
 
 class Pooled(Section):
     samples: Count
-    stock_phrases: Literal["training", "built_in"]
-    fluency: Name
-    weights: PoolWeights
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_removed_key(cls, given: Any) -> Any:
+        if isinstance(given, dict) and (keys := [key for key in REMOVED if key in given]):
+            raise ValueError(f"the writer now chooses among a pool's candidates, so delete {', '.join(keys)}")
+        return given

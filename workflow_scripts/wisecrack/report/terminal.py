@@ -51,9 +51,6 @@ def print_scores(table: pl.DataFrame, path: Path) -> None:
     print()
     print_table(shown.rename({name: metric.heading for name, metric in METRICS.items()}))
     print(f"\nScored on {table['n_images'][0]} picture(s). Intervals and models are in {path}.")
-    if "selected_on" in table.columns:
-        for method, measures in table.drop_nulls("selected_on").select("method", "selected_on").iter_rows():
-            print(f"{method} is selected for {measures}, which flatters it; see results/judge.csv.")
 
 
 def print_verdicts(table: pl.DataFrame) -> None:

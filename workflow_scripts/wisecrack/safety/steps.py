@@ -10,7 +10,7 @@ from wisecrack.models.access import checkpoint_of
 from wisecrack.prompting.asking import asker
 from wisecrack.prompting.prompts import Prompt
 from wisecrack.prompting.rows import Row, table_of, with_candidates
-from wisecrack.prompting.selection import select
+from wisecrack.prompting.selection import in_order, select
 from wisecrack.prompting.steps import chain_asker, with_scene
 from wisecrack.safety.comparison import compare
 from wisecrack.safety.places import first_of, placed, unplaced_that_pass
@@ -45,10 +45,7 @@ def screened(
     seed: int,
 ) -> None:
     """The candidates are chosen among by the prompt `selection`, or else in their order."""
-    candidates = job.read("candidates")
-    if "flaw" in candidates.columns:
-        candidates = candidates.filter(pl.col("flaw").is_null())
-    write_screened(job, candidates, item_steps, screen_prompt, seed, places, selection, sees)
+    write_screened(job, job.read("candidates"), item_steps, screen_prompt, seed, places, selection, sees)
 
 
 def write_screened(
@@ -63,8 +60,8 @@ def write_screened(
 ) -> None:
     texts = [*dict.fromkeys(["caption", "resolution", *item_steps])]
     pictures, scene = with_scene(job, with_candidates(candidates, *texts))
-    choose = _selector(job, selection, scene, sees, seed) if selection else first_of
-    rows, rate = pictures.to_dicts(), rater(job, screen_prompt, item_steps, seed)
+    rows, choose = chosen_by(job, pictures.to_dicts(), selection, scene, sees, seed)
+    rate = rater(job, screen_prompt, item_steps, seed)
     results = placed(rows, choose, rate, places)
     if not screen_prompt:  # the teacher would cost a request for each runner-up
         results += unplaced_that_pass(rows, results, rate)
@@ -94,11 +91,18 @@ def rater(job: Job, prompt: Prompt | None, item_steps: Sequence[str], seed: int)
     return rate_with_steps
 
 
-def _selector(job: Job, prompt: Prompt, scene: Sequence[str], sees: bool, seed: int) -> Choose:
+def chosen_by(
+    job: Job, rows: Sequence[Row], prompt: Prompt | None, scene: Sequence[str], sees: bool, seed: int
+) -> tuple[Sequence[Row], Choose]:
+    """A model that scores puts the candidates in order once. One that is asked is asked for each place."""
+    if not prompt:
+        return rows, first_of
     model = chain_asker(job, "selector", "selector", "selection", seed, sees)
+    if prompt.style == "stepwise":
+        return in_order(rows, model, prompt, scene), first_of
 
     def choose(rows: Sequence[Row]) -> list[int | None]:
         chosen = {row["image_id"]: row.get("index") for row in select(rows, model, prompt, scene)}
         return [chosen[row["image_id"]] for row in rows]
 
-    return choose
+    return rows, choose

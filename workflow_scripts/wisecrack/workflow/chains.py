@@ -87,10 +87,11 @@ class Chains:
         self._study, self._settings, self._run_as = study, study.settings, run_as
         self._planned: dict[str, list[PlannedStep]] = {}
         self.methods = [name for name in self._settings.methods if self._settings.steps_of(name)]
-        # Those with a count end in candidates, of which one is selected.
-        self.selecting = [
+        # Those with a count end in candidates, of which one is selected. So do pools.
+        counting = [
             name for name in self.methods if any(step.count for step in self._settings.steps_of(name))
         ]
+        self.selecting = [*counting, *self._settings.of_kind("pooled")]
 
     def tables(self, folder: str = "") -> list[str]:
         """All that the chains' steps can write, in one folder of results/ or under one name."""
@@ -122,17 +123,25 @@ class Chains:
         return replace(last, table=f"candidates/{method}", count=count)
 
     def selection(self, method: str) -> PlannedStep:
-        last = self.candidates(method)
+        last = self._pooled(method) if self._settings.methods[method].pool else self.candidates(method)
         prompt = self._study.prompt(last.model, "selection", "captions", scored=True)
         earlier = (*last.earlier, last)
         return replace(
             last, table=f"captions/{method}", prompt=prompt, reply="list", count=None, earlier=earlier
         )
 
+    def _pooled(self, method: str) -> PlannedStep:
+        """The writer chooses among a pool's candidates, from a scene if it is not shown the picture."""
+        members = [self.candidates(member) for member in self._settings.methods[method].pool or []]
+        last = next((member for member in members if member.scene), members[0])
+        sees = self._settings.is_shown_pictures("writer")
+        scene = last.scene_steps or ([] if sees else self._dataset()[:1])
+        count, seed = sum(member.replies for member in members), self._settings.seed
+        return replace(last, model="writer", count=count, sees=sees, seed=seed, earlier=tuple(scene))
+
     def outline(self, method: str) -> Outline:
-        if pool := self._settings.methods[method].pool:
-            scene = next(filter(None, (self.outline(member).scene for member in pool)), None)
-            return Outline(scene, None, f"candidates/{method}", (RESOLUTION.name,))
+        if self._settings.methods[method].pool:
+            return Outline(self._pooled(method).scene, None, f"candidates/{method}", (RESOLUTION.name,))
         if method not in self.methods:
             return Outline()
         last = self.of(method)[-1]
@@ -189,6 +198,7 @@ class Chains:
         self._check_model(step, method)
         count = settings.candidates if step.count == "default" else step.count
         prompt, reply = self._prompt_and_reply(step, earlier)
+        count = count and min(count, prompt.most_items or count)
         # A table names the model of the step in which the methods of a kind differ.
         kind, splits = method and settings.methods[method].kind, self.splits_of(table)
         writes = {"ircot": step.name == RESOLUTION.name, "chain": reply != "prose"}.get(

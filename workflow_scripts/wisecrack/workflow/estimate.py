@@ -1,7 +1,6 @@
 """The calls to hosted models that Table 2 takes, read off its chains."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from wisecrack.models.hosted.estimate import PlannedCalls
 from wisecrack.prompting.chain import plural
@@ -37,17 +36,11 @@ def _last_steps(study: Study, chains: Chains) -> Iterator[PlannedStep]:
     settings = study.settings
     searched = study.points if settings.sweeps.use_winners else []
     for name in [*study.methods, *(name for point in searched for name in point.methods.values())]:
-        if name in chains.methods:
-            yield chains.selection(name) if name in chains.selecting else chains.of(name)[-1]
-        for member in settings.methods[name].pool or []:
-            yield chains.candidates(member)
-            if settings.pooled.stock_phrases == "training":
-                yield chains.candidates(study.variants.on_train[member])
-            if settings.screen.by == "teacher":
-                prompt, last = study.prompts.get("joint", "offensiveness"), chains.candidates(member)
-                yield replace(
-                    last, table=f"captions/{name}", model="eye", prompt=prompt, reply="list", count=None
-                )
+        yield from map(chains.candidates, settings.methods[name].pool or [])
+        if name in chains.selecting:
+            yield chains.selection(name)
+        elif name in chains.methods:
+            yield chains.of(name)[-1]
 
 
 def _quoted_tokens(step: PlannedStep) -> int:

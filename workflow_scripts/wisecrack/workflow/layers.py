@@ -68,9 +68,11 @@ def _preset(name: str) -> dict[str, Any]:
 def _laid_over(config: dict[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
     """Merge, except that a price holds only for the model and the address that it was given for."""
     # A teacher is both the eye and the writer, whatever a lower layer made those.
-    result: dict[str, Any] = merged(
-        config | ({"eye": None, "writer": None} if "teacher" in layer else {}), layer
-    )
+    below = config | ({"eye": None, "writer": None} if "teacher" in layer else {})
+    if layer.keys() & {"teacher", "writer"} and config["resolver"] == config["writer"]:
+        # The new writer may take no bias, and the old one is too large to download only to resolve.
+        below["resolver"] = config["teacher"]
+    result: dict[str, Any] = merged(below, layer)
     for name in config["methods"] if isinstance(config["methods"], Mapping) else ():
         # A method of the user's that has an optional one's name must not vanish from Table 2.
         if _at(config, "methods", name, "optional") is True and _at(layer, "methods", name, "kind"):

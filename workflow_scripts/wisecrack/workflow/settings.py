@@ -155,7 +155,6 @@ class Settings(Section):
     def _own_models(self) -> Iterator[tuple[str, str]]:
         yield "metrics.grounding", self.metrics.grounding
         yield "screen.classifier", self.screen.classifier
-        yield "pooled.fluency", self.pooled.fluency
         yield "ranker.encoder", self.ranker.encoder
         yield from self.sarcasm.own_models()
 

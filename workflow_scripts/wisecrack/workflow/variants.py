@@ -1,4 +1,4 @@
-"""Methods that are made from others: the points of the searches, and a pool's members on the train split."""
+"""Methods that are made from others: the points of the searches."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -38,8 +38,6 @@ class Variants:
             for name, search in searches.items()
             for values in product(*search.grid.values())
         ]
-        members = dict.fromkeys(name for method in settings.methods.values() for name in method.pool or [])
-        self.on_train = {name: self._method(name, f"train.{name}", split="train") for name in members}
         self.settings = settings.model_copy(update={"methods": self._methods, "adapters": self._adapters})
 
     def _point(self, name: str, search: Search, values: dict[str, float]) -> Point:
@@ -77,6 +75,6 @@ def _entered(entries: dict[str, Entry], name: str, entry: Entry) -> str:
         if other == entry:
             return known
     if name in entries:
-        raise WisecrackError(f"config: the name {name} is needed for a search or a pool; choose another")
+        raise WisecrackError(f"config: the name {name} is needed for a search; choose another")
     entries[name] = entry
     return name
