@@ -3,7 +3,7 @@ from snakemake.utils import min_version
 from wisecrack.data.sources import Tracked
 from wisecrack.errors import WisecrackError
 from wisecrack.workflow.conda import conda_environment
-from wisecrack.workflow.hosting import announce_table2
+from wisecrack.workflow.hosting import announce_run
 from wisecrack.workflow.orphans import obey_sigterm, prevent_orphans
 from wisecrack.workflow.params import any_of, by, fact_of, later, params, tracked
 from wisecrack.workflow.plan import plan_or_exit
@@ -62,7 +62,7 @@ recover(workflow)
 onstart:
     obey_sigterm(workflow)
     workflow.scheduler.keepgoing |= settings.asks_through_files
-    announce_table2(study)
+    announce_run(study)
 
 
 onsuccess:

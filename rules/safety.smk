@@ -11,7 +11,7 @@ SCREEN_PROMPT = plan.prompt(
 CLASSIFIER = plan.english("the screen's classifier", settings.screen.classifier)
 SCREEN = plan.model({"classifier": CLASSIFIER, "teacher": "eye", "none": None}[settings.screen.by])
 SCREEN_WEIGHTS = tracked(WEIGHTS)
-PLACES = 3 if CAPTIONER in chains.selecting and settings.methods[CAPTIONER].kind != "ircot" else 1
+PLACES = chains.places(CAPTIONER)
 
 
 def candidates_to_screen(wildcards):

@@ -172,7 +172,7 @@ def test_the_command_takes_one_trip_for_each_step(tmp_path, engine):
             [*command, "--config", "own.yaml"], cwd=tmp_path, capture_output=True, text=True
         )
 
-    assert trips_of(run, tmp_path / "trips", engine) == [2] * 6  # the last is the screen's
+    assert trips_of(run, tmp_path / "trips", engine) == [2] * 5  # the last two are the screen's
     assert engine.calls[0].picture.startswith("data:image/jpeg;base64,")
     assert pl.read_parquet(tmp_path / "wisecrack-captions/captions.parquet")["caption"].count() == 2
 

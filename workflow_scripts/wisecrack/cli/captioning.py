@@ -12,6 +12,7 @@ from wisecrack.cli.delivery import Delivery, picture_folder_holding
 from wisecrack.cli.work_folder import record_checksum, work_folder
 from wisecrack.cli.workflow import snakemake_command
 from wisecrack.data.artifacts import read_artifact
+from wisecrack.data.tables import read_table
 from wisecrack.errors import WisecrackError
 from wisecrack.models.hosted.ledger import spending
 from wisecrack.report.terminal import plain, print_failures
@@ -48,9 +49,13 @@ def caption_pictures(paths: list[Path], out: Path | None, style: str, *config: d
     settings = load_settings(defaults, *config, fixed)
     if style == "humor" and (lighter := without_local_models(settings)):
         settings = load_settings(defaults, lighter, *config, fixed)
+    if style == "sarcasm" and any(layer.get("model") or layer.get("writer") for layer in config[-1:]):
+        written = {"sarcasm": {"consequence": "writer", "writers": ["writer"]}}
+        settings = load_settings(defaults, written, *config, fixed)
     chains = Chains(study := Study(settings))
     if style == "humor":
         chains.outline(settings.captioner)  # its faults are found before any folder is made
+        _check_corrections(settings, chains)
     delivery = Delivery(paths, style, out, settings.cache)
     if settings.cache != defaults["cache"] and (folder := picture_folder_holding(settings.cache, paths)):
         raise WisecrackError(f"the cache would be inside the picture folder {folder}; set cache to another")
@@ -71,6 +76,22 @@ def caption_pictures(paths: list[Path], out: Path | None, style: str, *config: d
     click.echo(f"Captioned {done.height} of {captions.height}. Open {out / 'gallery.html'}", err=True)
     if done.is_empty():
         raise WisecrackError("no picture got a caption")
+
+
+def _check_corrections(settings: Settings, chains: Chains) -> None:
+    """A correction of a step that the captioner lacks would change nothing."""
+    if not settings.corrections:
+        return
+    columns = [name for names in chains.correctable().values() for name in names]
+    table, method = read_table(settings.corrections, ["image"], columns), settings.captioner
+    members = [name for name in settings.with_pools([method]) if name in chains.methods]
+    used = [step.corrected_as for name in members for step in chains.of(name)]
+    for column in columns:
+        if column not in used and "." not in column and table[column].count():
+            raise WisecrackError(
+                f"{settings.corrections} corrects {column}, and {method} has only {', '.join(used)}; "
+                "move that text to one of those, or give another --method, such as ircot"
+            )
 
 
 def _run_workflow(settings: Settings, work: Path, folder: str) -> Path:

@@ -16,6 +16,8 @@ Layer = dict[str, Any]
 
 ROLES = ("teacher", "eye", "writer", "resolver", "student")
 KEY_FOR_URL = "WISECRACK_API_KEY"  # a provider's own key never goes to another address
+_HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
+_SMALL = re.compile(r"smol|blip|llava|gpt2|\b(?:\d+m|[01](?:\.\d+)?b)\b", re.IGNORECASE)
 
 
 def spelt_out(layers: Sequence[Mapping[str, Any]]) -> tuple[list[Layer], dict[str, Layer]]:
@@ -47,7 +49,9 @@ def entry_for(word: str, url: str | None = None) -> Layer:
     kind, _, name = word.partition(":")
     if kind not in PROVIDERS:
         _check_source(word)
-        return {"source": word}
+        # A model that people choose by its hub id is large enough to write a list, unless known not to be.
+        is_large = _HUB_ID.fullmatch(word) and not Path(word).exists() and not _SMALL.search(word)
+        return {"source": word} | ({"prompting": "joint"} if is_large else {})
     if not name.strip():
         raise WisecrackError(f"{word!r} names no model; write {kind}:NAME")
     server = {"kind": kind, **PROVIDERS[kind].server}
@@ -61,7 +65,8 @@ def entry_for(word: str, url: str | None = None) -> Layer:
 
 
 def _check_source(word: str) -> None:
-    if (word and Path(word).expanduser().exists()) or re.fullmatch(r"https?://.+|\w[\w.-]*/[\w.-]+", word):
+    is_folder = word and Path(os.path.expanduser(word)).exists()  # noqa: PTH111 - never raises
+    if is_folder or _HUB_ID.fullmatch(word) or re.match("https?://.", word):
         return
     if ":" in word:
         kind = word.partition(":")[0]
@@ -71,8 +76,12 @@ def _check_source(word: str) -> None:
 
 
 def _urls(layers: Sequence[Mapping[str, Any]], plain: Sequence[Layer]) -> dict[str, str]:
-    """A `url` is for the servers' models of its own layer, or else for those that were named last."""
+    """A `url` is for the servers' models of its own layer, or else for those that were named last.
+
+    A later model of the same provider keeps it, so that it does not go round a gateway.
+    """
     urls: dict[str, str] = {}
+    by_kind: dict[str, str] = {}
     kinds: dict[str, str] = {}
     for given, layer in zip(layers, plain, strict=True):
         named = {word: word.partition(":")[0] for word in _words_of(layer) if ":" in word}
@@ -84,7 +93,8 @@ def _urls(layers: Sequence[Mapping[str, Any]], plain: Sequence[Layer]) -> dict[s
                 raise WisecrackError("a url needs a model that is named as PROVIDER:NAME, such as vllm:NAME")
             if len(set(moved.values())) > 1:
                 raise WisecrackError(f"one url cannot serve {' and '.join(moved)}; give each a server.url")
-            urls |= dict.fromkeys(moved, str(url))
+            by_kind |= dict.fromkeys(moved.values(), str(url))
+        urls |= {word: by_kind[kind] for word, kind in kinds.items() if kind in by_kind}
     return urls
 
 

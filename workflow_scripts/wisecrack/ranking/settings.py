@@ -1,5 +1,6 @@
 """The config's `pooled`."""
 
+import logging
 from typing import Any
 
 from pydantic import model_validator
@@ -8,13 +9,16 @@ from wisecrack.fields import Count, Section
 
 REMOVED = ("weights", "fluency", "stock_phrases")
 
+log = logging.getLogger(__name__)
+
 
 class Pooled(Section):
     samples: Count
 
     @model_validator(mode="before")
     @classmethod
-    def _has_no_removed_key(cls, given: Any) -> Any:
+    def _without_removed_keys(cls, given: Any) -> Any:
         if isinstance(given, dict) and (keys := [key for key in REMOVED if key in given]):
-            raise ValueError(f"the writer now chooses among a pool's candidates, so delete {', '.join(keys)}")
+            log.warning("Warning: the writer chooses among a pool, so pooled ignores %s", ", ".join(keys))
+            return {key: value for key, value in given.items() if key not in keys}
         return given

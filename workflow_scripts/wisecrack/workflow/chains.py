@@ -11,6 +11,7 @@ from wisecrack.prompting.chain import CAPTION, ReplyKind, Step, plural
 from wisecrack.prompting.prompts import Prompt
 from wisecrack.workflow.study import Study
 
+PLACES = 3  # a caption and two runners-up
 DATASET = "resolution_dataset"
 # IRCoT's steps keep the paper's names, and all its methods share the first two.
 IRCOT_TABLES = {
@@ -138,6 +139,11 @@ class Chains:
         scene = last.scene_steps or ([] if sees else self._dataset()[:1])
         count, seed = sum(member.replies for member in members), self._settings.seed
         return replace(last, model="writer", count=count, sees=sees, seed=seed, earlier=tuple(scene))
+
+    def places(self, method: str) -> int:
+        """How many captions are handed over. Through files, each further one would cost two trips."""
+        has_others = method in self.selecting and self._settings.methods[method].kind != "ircot"
+        return PLACES if has_others and not self._settings.asks_through_files else 1
 
     def outline(self, method: str) -> Outline:
         if self._settings.methods[method].pool:

@@ -13,7 +13,6 @@ from wisecrack.workflow.estimate import calls_of, planned_calls
 from wisecrack.workflow.settings import Settings
 from wisecrack.workflow.study import Study
 
-PLACES = 3  # a caption and two runners-up
 UNKNOWN_SIZE = 100  # pictures to reckon with, for a data set that is not yet downloaded
 
 
@@ -29,24 +28,36 @@ def announce_captioning(study: Study, style: str) -> None:
     settings = study.settings
     if style == "humor":
         _announce(study, calls_of(study, _captioning_steps(study)), "Captioning")
-    elif server := (eye := settings.model("eye")).server:
-        cap = f" There is no estimate for sarcasm; spending_cap is ${settings.spending_cap:g}."
-        _say(f"{eye.source} at {server.host} is sent the pictures.{cap * server.is_paid}")
+    else:
+        _announce_unplanned(settings, ["eye", settings.sarcasm.consequence, *settings.sarcasm.writers])
 
 
-def announce_table2(study: Study) -> None:
-    settings = study.settings
+def announce_run(study: Study) -> None:
+    """Only Table 2 has an estimate. Any other hosted model in the config may serve another target."""
+    settings, calls = study.settings, []
+    if all(model.runs_here for model in settings.models.values()):
+        return
     with suppress(WisecrackError):  # a fault in Table 2 must stop no other target
-        if not any(model.server for model in settings.models.values()) or not (calls := planned_calls(study)):
-            return
-        _announce(study, calls, "Table 2")
-        local: dict[str, list[str]] = {}
-        for method in study.methods:
-            for step in settings.steps_of(method):
-                if settings.model(role := settings.model_of(step)).runs_here and (step.beta or step.adapter):
-                    local.setdefault(f"{role} {settings.model(role).source}", []).append(method)
-        for model, methods in local.items():
-            _say(f"The {model} runs on this machine for {', '.join(methods)}.")
+        calls = planned_calls(study)
+    _announce(study, calls, "Table 2")
+    planned = [(each.model, each.server) for each in calls]
+    others = [name for name, model in settings.models.items() if (model.source, model.server) not in planned]
+    _announce_unplanned(settings, others)
+    local: dict[str, list[str]] = {}
+    for method in study.methods if calls else []:
+        for step in settings.steps_of(method):
+            if settings.model(role := settings.model_of(step)).runs_here and (step.beta or step.adapter):
+                local.setdefault(f"{role} {settings.model(role).source}", []).append(method)
+    for model, methods in local.items():
+        _say(f"The {model} runs on this machine for {', '.join(methods)}.")
+
+
+def _announce_unplanned(settings: Settings, models: Sequence[str]) -> None:
+    for name in dict.fromkeys(map(settings.model_name, models)):
+        if (model := settings.models.get(name)) and (server := model.server):
+            sent = "the pictures" if settings.is_shown_pictures(name) else "words, but no picture"
+            cap = f" There is no estimate for that; spending_cap is ${settings.spending_cap:g}."
+            _say(f"{model.source} at {server.host} may be sent {sent}.{cap * server.is_paid}")
 
 
 def _captioning_steps(study: Study) -> Iterator[PlannedStep]:
@@ -56,7 +67,7 @@ def _captioning_steps(study: Study) -> Iterator[PlannedStep]:
     is_sampled = pool or settings.screen.by != "none"
     last = [chains.candidates(name) if is_sampled else chains.of(name)[-1] for name in members]
     yield from chains.behind(last)
-    places = 1 if settings.methods[method].kind == "ircot" or method not in chains.selecting else PLACES
+    places = chains.places(method)
     if method in chains.selecting:
         yield from [chains.selection(method)] * places
     if last and settings.screen.by == "teacher":

@@ -34,8 +34,7 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
     """Defaults, the preset, what another language changes, the layers. Only mappings merge, key by key."""
     preset = _at(reduce(merged, layers, None), "preset")
     defaults = read_config(DEFAULTS)
-    # In a checkout the local config.yaml is the defaults themselves, which must not cover the preset.
-    own = [layer for layer in layers if layer != defaults]
+    own = [_changes(layer, defaults) for layer in layers]
     language = (
         {} if _at(reduce(merged, layers, None), "language") in (None, "en") else read_config(NOT_ENGLISH)
     )
@@ -58,6 +57,13 @@ def merged(below: Any, above: Any) -> Any:
     return {**below, **{key: merged(below.get(key), value) for key, value in above.items()}}
 
 
+def _changes(layer: Mapping[str, Any], defaults: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Of the defaults' own file, as in a checkout, or of a copy, only what was edited is a choice."""
+    if not defaults.keys() <= layer.keys():
+        return layer
+    return {key: value for key, value in layer.items() if key not in defaults or value != defaults[key]}
+
+
 def _preset(name: str) -> dict[str, Any]:
     presets = {path.stem: path for path in sorted(PRESETS.glob("*.yaml"))}
     if name != "none" and name not in presets:
@@ -66,7 +72,7 @@ def _preset(name: str) -> dict[str, Any]:
 
 
 def _laid_over(config: dict[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
-    """Merge, except that a price holds only for the model and the address that it was given for."""
+    """Merge, except that a price or an adapter holds only for the model that it was given for."""
     # A teacher is both the eye and the writer, whatever a lower layer made those.
     below = config | ({"eye": None, "writer": None} if "teacher" in layer else {})
     if layer.keys() & {"teacher", "writer"} and config["resolver"] == config["writer"]:
@@ -85,6 +91,9 @@ def _laid_over(config: dict[str, Any], layer: Mapping[str, Any]) -> dict[str, An
             and not _at(layer, "models", name, "server", "price")
         ):
             result = merged(result, {"models": {name: {"server": {"price": None}}}})
+        moved = moved or _at(layer, "models", name, "server")
+        if moved and _at(result, "models", name, "adapter") and not _at(layer, "models", name, "adapter"):
+            result = merged(result, {"models": {name: {"adapter": None}}})
     return result
 
 

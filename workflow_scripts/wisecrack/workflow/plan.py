@@ -112,8 +112,17 @@ class Plan:
 
 
 def plan_or_exit(config: Mapping[str, Any], workflow: Any, checkpoints: Any) -> Plan:
-    # As a module, the config.yaml in the working folder is the importing workflow's.
-    has_own_file = workflow.modifier.is_main_snakefile() and LOCAL_CONFIG.is_file()
     with refusing():
-        settings = load_settings(read_config(LOCAL_CONFIG) if has_own_file else {}, config)
-        return Plan(Study(settings), workflow, checkpoints)
+        return Plan(Study(load_settings(*_layers(config, workflow))), workflow, checkpoints)
+
+
+def _layers(config: Mapping[str, Any], workflow: Any) -> list[Mapping[str, Any]]:
+    """Snakemake's `config` has them merged, but a model's address holds only for the layer that gave it."""
+    if not workflow.modifier.is_main_snakefile():  # the files are the importing workflow's
+        return [config]
+    given = workflow.config_settings
+    local = [read_config(LOCAL_CONFIG)] if LOCAL_CONFIG.is_file() else []
+    files = [Path(file) for file in given.configfiles or []]
+    if not all(file.is_file() for file in files):  # a pipe can be read only once
+        return [*local, config]
+    return [*local, *map(read_config, files), given.config or {}]

@@ -96,7 +96,12 @@ class Settings(Section):
     @model_validator(mode="after")
     def _models_exist(self) -> Self:
         for role in ROLES:
-            require(role, getattr(self, role), self.models)
+            try:
+                require(role, getattr(self, role), self.models)
+            except ValueError as error:
+                raise ValueError(
+                    f"{error} (name any other as OWNER/NAME, a folder or PROVIDER:NAME)"
+                ) from None
         for key, name in self._asked_models():
             require(key, name, [*self.models, *ROLES])
         for name in self.sarcasm.writers:
