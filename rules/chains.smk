@@ -1,15 +1,7 @@
 # Every method that is a chain: IRCoT, the plain prompt, the chain of thought, and yours.
 
-COT_TABLES = [f"captions/{method}" for method in settings.of_kind("cot")]
 
-
-def of_step(fact):
-    """A fact of the `PlannedStep` that writes the job's table."""
-    return fact_of(by("table", chains.at), fact)
-
-
-def of_selection(fact):
-    return fact_of(by("method", chains.selection), fact)
+include: "functions/chains.smk"
 
 
 # The user's own replies to any step.

@@ -1,10 +1,7 @@
 # Comes last, because it serves every table that an earlier rule makes in shards.
 
 
-def shards_of(table):
-    if table.startswith("sarcasm/"):
-        return SARCASM.each(table)
-    return HUMOR.each(table, chains.splits_of(table))
+include: "functions/merge.smk"
 
 
 # One table from its shards.
