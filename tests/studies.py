@@ -59,13 +59,6 @@ class Study:
     def table(self, name):
         return pl.read_parquet(self.folder / "results" / f"{name}.parquet", glob=False)
 
-    def chains_in(self, gallery):
-        """For each picture, what the page shows of each method's steps."""
-        page = (self.folder / "results" / f"{gallery}.html").read_text()
-        return json.loads(
-            gzip.decompress(base64.b64decode(re.search('"packed-chains">(.*?)</script>', page)[1]))
-        )
-
     def cached(self, kind):
         """The cache's entries, each with the time that it was made."""
         return {
@@ -88,6 +81,12 @@ class Study:
         results = self.folder / "results"
         tables = (path for path in results.rglob("*.parquet") if results / "traces" not in path.parents)
         return {str(path.relative_to(results).with_suffix("")): path.stat().st_mtime_ns for path in tables}
+
+
+def chains_in(page):
+    """For each picture, what a gallery shows of each method's steps."""
+    packed = re.search('id="packed-chains">(.*?)</script>', page.read_text())[1]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
 
 
 def write_inputs(folder):

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 import yaml
 
-from studies import Study
+from studies import Study, chains_in
 
 PROMPTS = {
     "ideas": "{{ description }}\nGive {{ count }} ideas as a numbered list.",
@@ -55,7 +55,7 @@ def test_it_gets_a_row_a_gallery_an_estimate_and_an_explanation(puns, talker):
     ideas = puns.table("steps/puns/idea").filter(image_id="test6.png")["idea"].to_list()
     description = puns.table("steps/puns/description").filter(image_id="test6.png")["description"].item()
     caption = puns.table("captions/puns").filter(image_id="test6.png").row(0, named=True)
-    _, shown = puns.chains_in("gallery")[1]
+    _, shown = chains_in(puns.folder / "results/gallery.html")[1]
     assert shown["scene"] == [{"name": "description", "text": description}]
     assert shown["lists"] == [{"name": "idea", "texts": ideas, "chosen": caption["idea"]}]
 

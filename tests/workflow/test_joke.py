@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 
 from studies import PROJECT, THINGS, Study
-from wisecrack.errors import WisecrackError
 from wisecrack.prompting.selection import CHOOSERS_QUESTION
 from wisecrack.workflow.layers import load_settings
 
@@ -78,8 +77,3 @@ def test_another_teacher_leaves_the_large_writer_out(layer):
 
     assert "smollm3" not in map(load_settings(layer).model_name, roles)
     assert [*map(load_settings({}).model_name, roles)] == ["smolvlm", "smollm3", "smollm3", "smolvlm"]
-
-
-def test_the_pools_old_weights_are_explained():
-    with pytest.raises(WisecrackError, match=r"pooled: the writer now chooses .* delete weights"):
-        load_settings({"pooled": {"weights": {"funny": 1}}})

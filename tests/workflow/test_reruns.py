@@ -92,7 +92,7 @@ def test_deleting_results_repeats_no_model_call_and_no_training(finished, tmp_pa
     shutil.rmtree(finished.folder / "results")
     (tmp_path / "trap").mkdir()
     (tmp_path / "trap/torch.py").write_text("raise ImportError('a cached run must not need torch')")
-    finished.environment["PYTHONPATH"] = str(tmp_path / "trap")
+    finished.environment["PYTHONPATH"] = f"{tmp_path / 'trap'}:{finished.project / 'workflow_scripts'}"
 
     finished.snakemake(TABLE)
 

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from loopback_sources import serve_sources
+from studies import chains_in
 from tiny_lexicons import make_lexicons
 
 pytestmark = pytest.mark.slow
@@ -96,7 +97,7 @@ def test_the_eight_rows_and_their_gallery(study):
         "boat" in text for text in study.table("sarcasm/captions/egrm_wo_tag")["caption"].drop_nulls()
     )
     assert study.table("sarcasm/captions/sc_r3")["caption"].drop_nulls().str.ends_with("a crash.").all()
-    shown = study.chains_in("sarcasm/gallery")[-1][METHODS.index("egrm")]
+    shown = chains_in(study.folder / "results/sarcasm/gallery.html")[-1][METHODS.index("egrm")]
     assert [step["name"] for step in shown["scene"] + shown["lists"]] == [
         "sentiment",
         "consequence",

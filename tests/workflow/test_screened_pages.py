@@ -7,9 +7,9 @@ import pytest
 import yaml
 from safetensors.numpy import load_file
 
+from studies import chains_in
 from tiny_encoders import make_mpnet
 from tiny_judges import make_screen
-from workflow.test_chains import chains_in
 from workflow.test_screen_and_table1 import rating
 
 
