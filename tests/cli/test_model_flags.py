@@ -106,11 +106,12 @@ def test_a_hosted_writer_is_sent_only_words(wisecrack, downloaded, tmp_path):
 
 @pytest.mark.slow
 def test_a_hub_id_looks_and_writes(wisecrack, downloaded, tmp_path):
-    downloaded("Qwen/Qwen3.5-4B", "qwen")
+    # By its name a small one, since random weights cannot write the list that a large one is asked for.
+    downloaded("Qwen/Qwen3.5-0.8B", "qwen")
     (tmp_path / "unscreened.yaml").write_text("screen: {by: none}")
 
     printed = wisecrack(
-        "caption", "holiday/0.png", "--model", "Qwen/Qwen3.5-4B", "--config", "unscreened.yaml"
+        "caption", "holiday/0.png", "--model", "Qwen/Qwen3.5-0.8B", "--config", "unscreened.yaml"
     )
 
     assert "Captioned 1 of 1" in printed.stderr
