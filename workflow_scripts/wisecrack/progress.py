@@ -1,6 +1,7 @@
 """Progress bars, named after the job that shows them."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -10,6 +11,8 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 job_title: ContextVar[str] = ContextVar("job_title", default="")
+# The results that this process has `needed`, and how many of them it found `cached`.
+tally: Counter[str] = Counter()
 
 
 def progress_bar(total: int, unit: str = "picture") -> "tqdm[Any]":

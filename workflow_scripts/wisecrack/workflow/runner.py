@@ -15,17 +15,19 @@ from typing import Any
 from wisecrack.data.atomic import sweep_drafts
 from wisecrack.errors import WisecrackError
 from wisecrack.models.gpus import own_gpus
-from wisecrack.progress import job_title
+from wisecrack.progress import job_title, tally
 from wisecrack.workflow.orphans import end_with_snakemake
 from wisecrack.workflow.params import read_params
 
 GPU_LOCKS = Path(".snakemake", "gpus")
+RAN_FOR = "ran for %.1f s, and found %d of %d results in the cache"
 
 log = logging.getLogger("wisecrack")
 
 
 def run_job(snakemake: Any) -> None:
     """Takes the object that Snakemake gives to a script."""
+    started = time.monotonic() - time.process_time()  # the imports count too
     log_file = snakemake.log[0]
     _prepare_process(snakemake.threads)
     log.setLevel(logging.DEBUG)
@@ -49,6 +51,7 @@ def run_job(snakemake: Any) -> None:
         log.exception("%s failed with %r; see %s", job_title.get(), error, Path(log_file).absolute())
         sys.exit(1)
     log.debug("took %.1f s of CPU and %d MB", time.process_time(), _peak_mb())
+    log.debug(RAN_FOR, time.monotonic() - started, tally["cached"], tally["needed"])
     # The outputs are closed and the log is not buffered. Taking torch down would cost another second.
     sys.stderr.flush()
     os._exit(0)
