@@ -1,5 +1,4 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -57,15 +56,44 @@ def tiny_judges(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("chromium is not on PATH")
     # Playwright itself turns off background networking, updates and sync.
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    from browsers import installed
+
+    arguments = ["--disable-gpu", "--disable-quic"]
+    return playwright.chromium.launch(executable_path=installed("chromium"), args=arguments)
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright, tmp_path_factory):
+    from browsers import Device, installed
+
+    # This channel speaks WebDriver BiDi, and so needs no patched Firefox.
+    program, downloads = installed("firefox-esr", "firefox"), tmp_path_factory.mktemp("firefox")
+    started = playwright.firefox.launch(
+        channel="moz-firefox", executable_path=program, downloads_path=downloads
+    )
+    return Device(started, downloads)
+
+
+@pytest.fixture
+def device(request, tmp_path_factory):
+    """Chromium, unless the test is marked `everywhere`, or names devices as an indirect parameter."""
+    from browsers import PHONE, PHONE_SIDEWAYS, Device
+
+    name = getattr(request, "param", "chromium")
+    if name == "firefox":
+        return request.getfixturevalue("firefox")
+    options = {"chromium": {}, "phone": PHONE, "sideways": PHONE_SIDEWAYS}[name]
+    return Device(request.getfixturevalue("browser"), tmp_path_factory.mktemp(name), options)
 
 
 @pytest.fixture(params=["smolvlm", "llava"])

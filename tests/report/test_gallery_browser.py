@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageOps
 from playwright.sync_api import expect
 
+from browsers import everywhere
 from report.gallery_samples import MARKUP, comparison, one_method
 from wisecrack.data.picture_tables import read_corrections
 from wisecrack.report.gallery import write_gallery
@@ -12,13 +13,13 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def show(browser, tmp_path):
+def show(device, tmp_path):
     """Opens a run's gallery, and fails the test on any request, console message or script error."""
     path = tmp_path / "gallery.html"
-    page = browser.new_page(offline=True)
+    page = device.new_context().new_page()
     noise = []
-    page.on("console", noise.append)
-    page.on("pageerror", noise.append)
+    page.on("console", lambda event: noise.append(event))
+    page.on("pageerror", lambda event: noise.append(event))
     page.on(
         "request", lambda request: request.url.startswith(("data:", path.as_uri())) or noise.append(request)
     )
@@ -29,16 +30,11 @@ def show(browser, tmp_path):
         return page
 
     yield show
-    page.close()
+    page.context.close()
     assert noise == []
 
 
-def downloaded(page, button):
-    with page.expect_download() as started:
-        button.click()
-    return started.value
-
-
+@everywhere
 def test_a_caption_opens_its_chain(show, tmp_path):
     page = show(comparison(tmp_path))
     page.get_by_text("One small step for cow").click()
@@ -115,11 +111,11 @@ def test_nothing_scrolls_sideways(show, tmp_path, width):
     ["So many words. " * 40, "W" * 300, "月の上の牛、" * 40, "one\ntwo\nthree"],
     ids=["long caption", "long word", "no spaces", "line breaks"],
 )
-def test_a_saved_picture_holds_its_whole_caption(show, tmp_path, caption):
+def test_a_saved_picture_holds_its_whole_caption(show, device, tmp_path, caption):
     page = show(one_method(tmp_path, {"../trip: <1>/café?.HEIC": caption}, size=(800, 600)))
-    download = downloaded(page, page.get_by_role("button", name="Save with"))
-    assert download.suggested_filename == "trip-1-café-captioned.jpg"
-    saved = Image.open(download.path())
+    download = device.download(page.get_by_role("button", name="Save with"))
+    assert download.name == "trip-1-café-captioned.jpg"
+    saved = Image.open(download)
     assert saved.getpixel((400, 300)) == pytest.approx((0, 128, 128), abs=4)
     band = ImageOps.invert(saved.crop((0, 610, saved.width, saved.height)).convert("L"))
     left, top, right, bottom = band.point(lambda ink: ink > 64).getbbox()
@@ -127,23 +123,23 @@ def test_a_saved_picture_holds_its_whole_caption(show, tmp_path, caption):
     assert 100 < bottom - top < band.height - 20
 
 
-def test_corrections_download_as_a_table_safe_for_spreadsheets(show, tmp_path):
+@everywhere
+def test_corrections_download_as_a_table_safe_for_spreadsheets(show, device, tmp_path):
     page = show(comparison(tmp_path))
     page.get_by_text("One small step for cow").click()
     page.get_by_text("Correct it").click()
     page.get_by_label("Description").fill('=1+1, a "café"\non the moon')
     page.get_by_label("Next picture").click()
     expect(page.get_by_label("Description")).to_have_value("A fish")
-    download = downloaded(page, page.get_by_text("Download corrections.csv"))
-    with download.path().open(encoding="utf-8-sig", newline="") as file:
+    download = device.download(page.get_by_text("Download corrections.csv"))
+    with download.open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file)) == [
             ["image", "description", "incongruity"],
             ["cow.png", '\'=1+1, a "café"\non the moon', "No grass grows there"],
             ["fish.png", "A fish", "It is dry"],
         ]
-    download.save_as(table := tmp_path / download.suggested_filename)
     pictures = {name: tmp_path / name for name in ("cow.png", "fish.png")}
-    corrections, _ = read_corrections(table, pictures, ["description"])
+    corrections, _ = read_corrections(download, pictures, ["description"])
     assert corrections["text"].to_list() == ['=1+1, a "café"\non the moon', "A fish"]
 
 

@@ -17,7 +17,7 @@ def arrive(browser):
     def arrive(url, **device):
         pages.append(page := browser.new_page(**device))
         page.on("console", lambda line: line.text.startswith("Failed to load") or noise.append(line.text))
-        page.on("pageerror", noise.append)
+        page.on("pageerror", lambda event: noise.append(event))
         page.goto(url)
         agree(page)
         return page
