@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from wisecrack.data.store import Store, digest
-from wisecrack.progress import progress
+from wisecrack.progress import progress, tally
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,6 +25,7 @@ def read_or_compute(
     keys = [key_of(item) for item in items]
     distinct = dict(zip(keys, items, strict=True))
     results = {key: found for key, item in distinct.items() if (found := read(key, item)) is not None}
+    tally.update(needed=len(distinct), cached=len(results))
     if missing := [key for key in distinct if key not in results]:
         for place, result in progress(compute([distinct[key] for key in missing]), len(missing), unit):
             key = missing[place]
