@@ -206,10 +206,10 @@ def test_a_picture_without_a_copy_is_placed_by_its_files_hash(folder):
 
 def test_photos_that_cannot_be_read_are_failed_rows(folder):
     draw(folder, 1)
-    (folder / "b.jxl").write_bytes(b"\xff\x0a" + bytes(40))
+    (folder / "b.psd").write_bytes(b"8BPS" + bytes(40))
     Image.new("RGB", (16, 12)).save(folder / "c.ARW", "TIFF")
     assert build(folder)[0].select("image_id", "reason").rows() == [
         ("1.bmp", None),
-        ("b.jxl", "unsupported format: JPEG XL; export it as JPEG or PNG"),
+        ("b.psd", "unsupported format: Photoshop; export it as JPEG or PNG"),
         ("c.ARW", "unsupported format: camera RAW; export it as JPEG or PNG"),
     ]

@@ -331,15 +331,13 @@ def test_a_fault_that_costs_no_pixel_is_passed_over(saved, fault):
 @pytest.mark.parametrize(
     ("name", "content", "kind"),
     [
-        ("a.jxl", b"\xff\x0a" + bytes(40), "JPEG XL"),
-        ("a.jpg", b"\0\0\0\x0cJXL \r\n\x87\n", "JPEG XL"),
-        ("a.jpg", b"\0\0\0\x18ftypcrx " + bytes(40), "camera RAW"),
+        ("a.jpg", b"8BPS" + bytes(40), "Photoshop"),
         ("a.NEF", encoded(PICTURE, "TIFF"), "camera RAW"),
         ("a.tif", encoded(PICTURE, "TIFF", tiffinfo={ExifTags.Base.DNGVersion: b"\1\4\0\0"}), "camera RAW"),
         ("a.tif", encoded(PICTURE, "TIFF", tiffinfo={254: 1, ExifTags.Base.SubIFDs: 8}), "camera RAW"),
         ("a.tga", encoded(PICTURE, "TGA"), "Targa"),
     ],
-    ids=["jxl", "renamed jxl", "renamed cr3", "nef", "renamed dng", "renamed nef", "tga"],
+    ids=["renamed psd", "nef", "renamed dng", "renamed nef", "tga"],
 )
 def test_a_format_that_cannot_be_read_is_named(tmp_path, name, content, kind):
     (tmp_path / name).write_bytes(content)

@@ -2,11 +2,12 @@
 
 import hashlib
 import os
+import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from wisecrack.data.formats import EXTENSIONS
+from wisecrack.data.formats import DEVELOPED, EXTENSIONS, RAW, decodable, foreign_by_name
 from wisecrack.errors import WisecrackError
 
 # Folders of thumbnails, forks and deleted files that macOS, Windows, Linux and file servers leave about.
@@ -14,6 +15,15 @@ _LITTER = {
     *("__macosx", "$recycle.bin", "recycler", "system volume information", "lost+found"),
     *("@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot"),
 }
+# The packages of Photos, iPhoto, Aperture, Lightroom and Capture One: thumbnails, but for one folder.
+_LIBRARIES = (
+    *(".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary"),
+    *(".lrdata", ".lrlibrary", ".cocatalog"),
+)
+_ORIGINALS = ("originals", "masters")
+# iCloud leaves this in a file's place. Newer versions of macOS keep the name, and flag the file as dataless.
+_ICLOUD_STUB = re.compile(r"\.(.+)\.icloud")
+_DATALESS = 0x40000000
 
 
 def find_pictures(paths: Sequence[Path], skip: Sequence[Path] = ()) -> dict[str, Path]:
@@ -30,13 +40,22 @@ def find_pictures(paths: Sequence[Path], skip: Sequence[Path] = ()) -> dict[str,
         found = _name_apart(roots, skipped)
     if not found:
         raise WisecrackError(f"no pictures in {', '.join(printable(path) for path in paths)}")
-    return dict(sorted((printable(name), path) for name, path in found.items()))
+    return dict(sorted((printable(name), path) for name, path in _without_raw_twins(found).items()))
+
+
+def is_placeholder(path: Path) -> bool:
+    """Whether a cloud drive has left only the file's name here. Opening it would start a download."""
+    try:
+        return bool(getattr(path.stat(), "st_flags", 0) & _DATALESS)
+    except OSError:
+        return os.path.lexists(path.parent / f".{path.name}.icloud")
 
 
 def listing_digest(pictures: dict[str, Path]) -> str:
     """A digest that changes when a picture is added, removed, moved or changed. It opens no file."""
     entries = (f"{image_id}\0{path}\0{file_stamp(path)}\0" for image_id, path in sorted(pictures.items()))
-    return hashlib.sha256(os.fsencode("".join(entries))).hexdigest()
+    # Installing an extra makes pictures of files that had failed.
+    return hashlib.sha256(os.fsencode("".join([*entries, *decodable()]))).hexdigest()
 
 
 def file_stamp(path: Path) -> str:
@@ -51,6 +70,18 @@ def file_stamp(path: Path) -> str:
 def printable(name: str | Path) -> str:
     """The name with any bytes that are not UTF-8 spelt out, so that tables and terminals take it."""
     return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _without_raw_twins(found: dict[str, Path]) -> dict[str, Path]:
+    """A camera that saves both RAW and JPEG has taken one photo."""
+    raw = {name: path for name, path in found.items() if foreign_by_name(name) == RAW}
+    if not raw:
+        return found
+    developed = {
+        (each.parent, each.stem.lower()) for each in found.values() if each.suffix.lower() in DEVELOPED
+    }
+    twins = {name for name, path in raw.items() if (path.parent, path.stem.lower()) in developed}
+    return {name: path for name, path in found.items() if name not in twins}
 
 
 def _absolute(path: Path) -> Path:
@@ -81,8 +112,13 @@ def _walk(root: Path, skipped: set[Path]) -> Iterator[str]:
                 raise WisecrackError(f"cannot read {printable(root)}: {error.strerror}") from error
             yield prefix.removesuffix("/")  # As a failed row, it tells the user what was left out.
             continue
+        if real.name.lower().endswith(_LIBRARIES):
+            entries = [entry for entry in entries if entry.name.lower() in _ORIGINALS]
         for entry in entries:
             name = entry.name.lower()
+            stub = _ICLOUD_STUB.fullmatch(entry.name)
+            if stub and stub[1].lower().endswith(EXTENSIONS):
+                yield prefix + stub[1]
             if name.startswith(".") or name in _LITTER:
                 continue
             if entry.is_dir(follow_symlinks=False):

@@ -12,7 +12,10 @@ from typing import NamedTuple
 from PIL import ExifTags, Image, ImageFile, PngImagePlugin, TiffImagePlugin
 
 from wisecrack.data.colours import scale_transparent_colour, to_eight_bits, to_srgb_on_white
-from wisecrack.data.formats import RAW, unsupported_by_name, unsupported_by_signature
+from wisecrack.data.decoders import Undecoded, camera_raw, jpeg_xl
+from wisecrack.data.folders import is_placeholder
+from wisecrack.data.folding import folded, is_long, strip_count
+from wisecrack.data.formats import JPEG_XL, RAW, decodable, foreign_by_name, foreign_by_signature, unsupported
 from wisecrack.data.repairs import with_end_marker, without_faulty_metadata
 from wisecrack.errors import PictureError
 
@@ -28,7 +31,10 @@ PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 # A file's content picks its decoder, so this list keeps out those that run programs, such as EPS.
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000")
 _DAMAGED = "truncated or damaged"
-_MAX_BYTES = 4 * 10**9
+MAX_BYTES = 4 * 10**9
+NOT_DOWNLOADED = "not downloaded: only a placeholder is on this disk"
+_GIT_LFS_POINTER = b"version https://"
+_DECODERS = {RAW: camera_raw, JPEG_XL: jpeg_xl}
 _SIGNATURE_BYTES = 16
 _TIFF_STARTS = (b"II*\0", b"MM\0*")
 _ROWS_AT_ONCE = 256
@@ -68,11 +74,14 @@ def load_image(path: str | Path, longest_side: int | None = None) -> Image.Image
 
     Raises PictureError with a short reason. Reasons end up in pages that people share, so none holds a path.
     """
-    return _as_seen(read_picture_file(Path(path)), longest_side)
+    return _as_seen(read_picture_file(Path(path)), Path(path).name, longest_side)
 
 
-def load_verified(path: Path, sha256: str, longest_side: int) -> Image.Image:
-    """As `load_image`, for what is kept under a hash: the bytes that are decoded are those that have it."""
+def load_verified(path: Path, sha256: str, longest_side: int, *, fold: bool = False) -> Image.Image:
+    """As `load_image`, for what is kept under a hash: the bytes that are decoded are those that have it.
+
+    With `fold`, a long picture is cut into strips and laid out as a page, where it would shrink to a sliver.
+    """
     try:
         content = read_picture_file(path)
     except UnreadablePictureError:
@@ -81,12 +90,21 @@ def load_verified(path: Path, sha256: str, longest_side: int) -> Image.Image:
         content = b""
     if hashlib.sha256(content).hexdigest() != sha256:
         raise ChangedPictureError("changed since it was captioned")
-    return _as_seen(content, longest_side)
+    return _as_seen(content, path.name, longest_side, fold)
+
+
+def looks_long(path: Path) -> bool:
+    """Whether the header shows a picture that would be folded. Only Pillow's formats are looked at."""
+    with suppress(Exception):  # Loading it will name the fault.
+        if path.is_file() and not is_placeholder(path):
+            with path.open("rb") as file:
+                return is_long(Image.open(file, formats=_formats_for(file.read(_SIGNATURE_BYTES))).size)
+    return False
 
 
 def checked_size(path: Path) -> tuple[int, int]:
     """Width and height as seen, after decoding the whole file to be sure that `load_image` can."""
-    with _opened(read_picture_file(path)) as source:
+    with _opened(read_picture_file(path), path.name) as source:
         size = source.size
         _decode(source, _fitted(size, 64))
         return size[::-1] if _upright_turn(source) in _SIDEWAYS else size
@@ -95,27 +113,27 @@ def checked_size(path: Path) -> tuple[int, int]:
 def read_picture_file(path: Path) -> bytes:
     """The file's bytes, unless a glance shows that they cannot be used."""
     with _faults_as_reasons():
+        if is_placeholder(path):
+            raise UnreadablePictureError(NOT_DOWNLOADED)
         status = path.stat()
         if stat.S_ISFIFO(status.st_mode):  # Opening one would wait for ever.
             raise PictureError("not a picture")
-        if status.st_size > _MAX_BYTES:
-            raise PictureError(f"too large: limit {_MAX_BYTES // 10**9} GB")
+        if status.st_size > MAX_BYTES:
+            raise PictureError(f"too large: limit {MAX_BYTES // 10**9} GB")
         with path.open("rb") as file:
             signature = file.read(_SIGNATURE_BYTES)
             if not signature:
                 raise PictureError("empty file")
-            kind = unsupported_by_signature(signature)
-            # Most RAW files begin as a TIFF of their thumbnail. A JPEG under such a name is just a JPEG.
-            if not kind and (signature.startswith(_TIFF_STARTS) or not _is_recognised(signature)):
-                kind = unsupported_by_name(path.name)
-            if kind:
-                raise _unsupported(kind)
+            if signature.startswith(_GIT_LFS_POINTER):
+                raise UnreadablePictureError(f"{NOT_DOWNLOADED}; run git lfs pull")
+            if (kind := _foreign_kind(signature, path.name)) and kind not in decodable():
+                raise PictureError(unsupported(kind))
             return signature + file.read(status.st_size)
 
 
-def pixels_of(content: bytes) -> Pixels:
+def pixels_of(content: bytes, name: str = "") -> Pixels:
     """Decodes every pixel. The digest is of them as stored, since stripping metadata makes no new picture."""
-    with _opened(content) as source:
+    with _opened(content, name) as source:
         picture = _eight_bit_pixels(source)
         digest = hashlib.sha256(str(picture.size).encode())
         for top in range(0, picture.height, _ROWS_AT_ONCE):
@@ -125,26 +143,30 @@ def pixels_of(content: bytes) -> Pixels:
     return Pixels(width, height, digest.hexdigest())
 
 
-def _as_seen(content: bytes, longest_side: int | None) -> Image.Image:
+def _as_seen(content: bytes, name: str, longest_side: int | None, fold: bool = False) -> Image.Image:
     if longest_side is not None and longest_side < 1:
         raise ValueError(f"longest_side must be at least 1, not {longest_side}")
-    with _opened(content) as source:
-        picture = _decode(source, _fitted(source.size, longest_side))
+    with _opened(content, name) as source:
+        strips = strip_count(source.size) if fold else 1
+        picture = _decode(source, _fitted(source.size, longest_side and longest_side * strips))
         turn = _upright_turn(source)
         if turn is not None:
             picture = picture.transpose(turn)
+    if strips > 1:
+        page = folded(picture, strips)
+        picture = page.resize(_fitted(page.size, longest_side), Image.Resampling.LANCZOS)
     picture.info = {}
     return picture
 
 
 @contextmanager
-def _opened(content: bytes) -> Iterator[ImageFile.ImageFile]:
+def _opened(content: bytes, name: str) -> Iterator[Image.Image]:
     with _faults_as_reasons():
-        source = _identify(content)
-        width, height = source.size
+        (width, height), decode = _identify(content, name)
         if width * height > MAX_PIXELS:
             raise PictureError(f"too large: {width}x{height}, {_LIMIT}")
         with _HUGE_TURN if width * height > _HUGE_PIXELS else nullcontext():
+            source = decode()
             if source.format in ("JPEG", "MPO") and (repaired := with_end_marker(content)) is not content:
                 source = Image.open(io.BytesIO(repaired), formats=["JPEG"])
             with source:
@@ -167,8 +189,22 @@ def _faults_as_reasons() -> Iterator[None]:
         raise PictureError(_DAMAGED) from error
 
 
-def _unsupported(kind: str) -> PictureError:
-    return PictureError(f"unsupported format: {kind}; export it as JPEG or PNG")
+def _foreign_kind(content: bytes, name: str) -> str | None:
+    """The format, if it is not Pillow's. The first bytes are enough for all but a renamed RAW file."""
+    signature = content[:_SIGNATURE_BYTES]
+    if kind := foreign_by_signature(signature):
+        return kind
+    # Most RAW files begin as a TIFF of their thumbnail. A JPEG under such a name is just a JPEG.
+    if signature.startswith(_TIFF_STARTS):
+        return foreign_by_name(name) or (RAW if content != signature and _holds_raw(content) else None)
+    return None if _is_recognised(signature) else foreign_by_name(name)
+
+
+def _holds_raw(tiff: bytes) -> bool:
+    tags = Image.Exif()
+    tags.load(tiff)
+    is_thumbnail = tags.get(ExifTags.Base.NewSubfileType, 0) & 1
+    return ExifTags.Base.DNGVersion in tags or bool(is_thumbnail and ExifTags.Base.SubIFDs in tags)
 
 
 def _formats_for(signature: bytes) -> tuple[str, ...]:
@@ -190,7 +226,11 @@ def _is_recognised(signature: bytes) -> bool:
     return False
 
 
-def _identify(content: bytes) -> ImageFile.ImageFile:
+def _identify(content: bytes, name: str) -> Undecoded:
+    if kind := _foreign_kind(content, name):
+        if kind not in decodable():
+            raise UnreadablePictureError(unsupported(kind))
+        return _DECODERS[kind](content)
     signature = content[:_SIGNATURE_BYTES]
     if not _is_recognised(signature):
         raise PictureError("not a picture")
@@ -199,16 +239,12 @@ def _identify(content: bytes) -> ImageFile.ImageFile:
     source = Image.open(io.BytesIO(content), formats=_formats_for(signature))
     if isinstance(source, TiffImagePlugin.TiffImageFile):
         _pass_thumbnails(source)
-    return source
+    return Undecoded(source.size, lambda: source)
 
 
 def _pass_thumbnails(tiff: TiffImagePlugin.TiffImageFile) -> None:
-    """Go to the first page that is not marked as a smaller copy. A RAW file has none that we can decode."""
-    if ExifTags.Base.DNGVersion in tiff.tag_v2:
-        raise _unsupported(RAW)
+    """Go to the first page that is not marked as a smaller copy."""
     while tiff.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & 1:
-        if ExifTags.Base.SubIFDs in tiff.tag_v2:
-            raise _unsupported(RAW)
         if tiff.tell() + 1 == tiff.n_frames:
             break
         tiff.seek(tiff.tell() + 1)
@@ -221,7 +257,7 @@ def _fitted(size: tuple[int, int], longest_side: int | None) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _decode(source: ImageFile.ImageFile, size: tuple[int, int]) -> Image.Image:
+def _decode(source: Image.Image, size: tuple[int, int]) -> Image.Image:
     # JPEG can decode at a fraction of its size. HEIF's draft is a stored preview, which proves nothing.
     draft = source.draft(None, size) if source.format in ("JPEG", "MPO") else None
     picture = _eight_bit_pixels(source)
@@ -231,8 +267,9 @@ def _decode(source: ImageFile.ImageFile, size: tuple[int, int]) -> Image.Image:
     return to_srgb_on_white(picture, source.info.get("icc_profile"))
 
 
-def _eight_bit_pixels(source: ImageFile.ImageFile) -> Image.Image:
-    scale_transparent_colour(source)
+def _eight_bit_pixels(source: Image.Image) -> Image.Image:
+    if isinstance(source, ImageFile.ImageFile):
+        scale_transparent_colour(source)
     source.load()
     return to_eight_bits(source)
 

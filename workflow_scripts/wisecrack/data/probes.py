@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import PIL
 from pydantic import TypeAdapter, ValidationError
 
-from wisecrack.data import colours, formats, pictures, repairs
+from wisecrack.data import colours, decoders, formats, pictures, repairs
 from wisecrack.data.atomic import replacing
 from wisecrack.data.folders import file_stamp, printable
 from wisecrack.errors import PictureError, WisecrackError
@@ -68,7 +69,7 @@ def _probe(path: Path) -> Probe:
     try:
         content = pictures.read_picture_file(path)
         sha256 = hashlib.sha256(content).hexdigest()
-        width, height, pixels = pictures.pixels_of(content)
+        width, height, pixels = pictures.pixels_of(content, path.name)
     except pictures.UnreadablePictureError as error:
         return Probe(reason=str(error))
     except PictureError as error:
@@ -81,8 +82,9 @@ class _Memos:
 
     def __init__(self, cache: Path) -> None:
         # Another decoder may judge a file differently.
-        modules = (pictures, colours, formats, repairs)
+        modules = (pictures, colours, decoders, formats, repairs)
         decoder = b"".join(Path(str(module.__file__)).read_bytes() for module in modules)
+        decoder += " ".join(version(formats.EXTRAS[kind][1]) for kind in formats.decodable()).encode()
         self._folder = cache / "pictures" / f"{PIL.__version__}-{hashlib.sha256(decoder).hexdigest()[:12]}"
         self._loaded: dict[str, _Memo] = {}
         self._new: defaultdict[str, _Memo] = defaultdict(dict)
