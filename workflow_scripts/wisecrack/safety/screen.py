@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
+from wisecrack.kept import kept
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.classifier import Classifier
 from wisecrack.paths import RESOURCES
@@ -26,12 +27,7 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n")
 
 class Screen:
     def __init__(self, checkpoint: Checkpoint, cache: Path, weights: Path = WEIGHTS) -> None:
-        self._model: Classifier | TunedEncoder
-        if _is_classifier(checkpoint):
-            # In 16 bits, the other texts of a batch could round a caption across a cut-off.
-            self._model = Classifier(checkpoint, cache, "float32")
-        else:
-            self._model = TunedEncoder(checkpoint, weights, cache)
+        self._model = kept([checkpoint, cache, weights], lambda: _model_of(checkpoint, cache, weights))
 
     def rate(self, texts: Sequence[str]) -> list[Rating]:
         """For each text, the highest rating that any of its parts gets, or that any label gives it."""
@@ -63,6 +59,13 @@ def parts_of(text: str) -> list[str]:
 
 def _as_sentence(text: str) -> str:
     return f"The words are: {text}." if _KEYWORDS.fullmatch(text) else text
+
+
+def _model_of(checkpoint: Checkpoint, cache: Path, weights: Path) -> Classifier | TunedEncoder:
+    if _is_classifier(checkpoint):
+        # In 16 bits, the other texts of a batch could round a caption across a cut-off.
+        return Classifier(checkpoint, cache, "float32")
+    return TunedEncoder(checkpoint, weights, cache)
 
 
 def _is_classifier(checkpoint: Checkpoint) -> bool:

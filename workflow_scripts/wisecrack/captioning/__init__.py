@@ -1,0 +1,1 @@
+"""Captioning pictures outside a study: what the command, the app and the Python call share."""

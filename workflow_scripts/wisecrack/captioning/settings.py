@@ -1,0 +1,39 @@
+"""The settings for captioning some pictures, with no training set and no references."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from wisecrack.errors import WisecrackError
+from wisecrack.workflow.hosting import without_local_models
+from wisecrack.workflow.layers import load_settings
+from wisecrack.workflow.settings import Settings
+
+
+def default_cache() -> Path:
+    return user_cache_path("wisecrack")
+
+
+def captioning_settings(paths: list[Path], style: str, *config: Mapping[str, Any]) -> Settings:
+    """The last layer of `config` holds the user's flags."""
+    defaults = {"cache": default_cache()}
+    fixed: dict[str, Any] = {
+        "images": paths,
+        "captions": None,
+        "splits": {"train": 0, "dev": 0},
+        # There are no training pictures to learn these from.
+        "penalty": {"source": "built_in"},
+        "sweeps": {"use_winners": False},
+    }
+    for path in paths:
+        if not path.exists():
+            raise WisecrackError(f"there is no such file or folder: {path}")
+    settings = load_settings(defaults, *config, fixed)
+    if style == "humor" and (lighter := without_local_models(settings)):
+        settings = load_settings(defaults, lighter, *config, fixed)
+    if style == "sarcasm" and any(layer.get("model") or layer.get("writer") for layer in config[-1:]):
+        written = {"sarcasm": {"consequence": "writer", "writers": ["writer"]}}
+        settings = load_settings(defaults, written, *config, fixed)
+    return settings
