@@ -113,8 +113,7 @@ def test_a_tsv_written_without_quoting(saved):
         ("", "needs a header"),
         ('{"image": "a"}\n', "needs a header"),
         ('{"image": "a", "caption": "b"}\n{"image": "c", "capt', "line 2: JSON Lines needs"),
-        ('[{"image": "a", "caption": "b"}]', "line 1: JSON Lines needs"),
-        ('{"image": "a", "caption": ["b"]}', "line 1: caption must be text"),
+        ('{"image": "a", "caption": [["b"]]}', "line 1: caption must be text"),
         ('{"image": "a", "caption": "\\ud83d"}', "not UTF-8"),
         ("image,caption\na,café\n".encode("cp1252"), "save it as CSV UTF-8"),
         ("image,caption\n".encode("utf-16-le"), "save it as CSV UTF-8"),
@@ -203,7 +202,7 @@ def one_row(path, names):
         (["image", "spilt"], "spilt", "split"),
         (["image", "split", "descripton"], "descripton", "description"),
         (["images", "split"], "images", "image"),
-        (["image_id", "split"], "image_id", "image"),
+        (["image file", "split"], "image file", "image"),
     ],
 )
 def test_a_near_miss_of_a_header_is_named(tmp_path, suffix, names, typed, meant):

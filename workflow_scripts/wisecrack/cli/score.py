@@ -12,7 +12,7 @@ from wisecrack.evaluation.metrics import TEXT_METRICS
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print n, self_cider, mbleu and div1 as JSON.")
 @click.option(
     "--tokenizer",
@@ -30,8 +30,9 @@ from wisecrack.evaluation.metrics import TEXT_METRICS
 def score(file: Path, as_json: bool, tokenizer: Literal["simple", "ptb", "icu"], corpus: Path | None) -> None:
     """Measure how much a set of captions differ from one another.
 
-    FILE holds one caption a line, or is a table (CSV, TSV, JSON Lines or Parquet) with a caption
-    column. Higher is better for SelfCIDEr and Div-1, and lower for mBLEU. Fewer captions always
+    FILE holds one caption a line, or is a table with a caption column (CSV, TSV, Excel, Parquet, JSON
+    Lines or COCO's JSON), a Flickr token file, or a folder with a metadata.jsonl or .txt captions.
+    Higher is better for SelfCIDEr and Div-1, and lower for mBLEU. Fewer captions always
     score better, so compare only sets of one size.
     """
     from wisecrack.data.coco import read_coco_documents

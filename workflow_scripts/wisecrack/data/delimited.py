@@ -6,13 +6,20 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 _SEPARATORS = ",\t;|"
 # The unit separator, which no text holds: in a table of one column, nothing splits a cell.
 _NO_SEPARATOR = "\x1f"
 _DECLARED_SEPARATOR = re.compile(r'\s*"?sep=([^"\n ])', re.IGNORECASE)
-_HEADER_WITHIN_LINES = 50
+HEADER_WITHIN_LINES = 50
 _TITLE_LINES = 3
+# What Hugging Face's image folders and Flickr30k call the picture's column, and beside it the caption's.
+_OTHER_NAMES = {"file_name": "text", "image_name": "comment"}
+
+
+class TableError(ValueError):
+    """A fault of a whole table, worded to follow the file's name."""
 
 
 class LineError(ValueError):
@@ -27,10 +34,31 @@ class Header:
     line: int
     separator: str
     names: list[str]
+    as_typed: list[str]
+
+
+class Record(NamedTuple):
+    """A row of a table that is not delimited text. Empty cells at the end may be left off."""
+
+    line: int
+    names: tuple[str, ...]
+    cells: list[Any]
 
 
 def column_name(cell: str) -> str:
     return cell.replace("\ufeff", "").strip().lower()
+
+
+def column_names(cells: Sequence[str], required: Sequence[str]) -> list[str]:
+    """A header's names, with ours in place of other tools' where it lacks ours."""
+    names = [column_name(cell) for cell in cells]
+    others = [(image, "image") for image in _OTHER_NAMES] + [("image_id", "image")] * ("image" in required)
+    if "caption" in required:
+        others += [(caption, "caption") for image, caption in _OTHER_NAMES.items() if image in names]
+    for other, ours in others:
+        if ours not in names:
+            names = [ours if name == other else name for name in names]
+    return names
 
 
 def find_header(text: str, required: Sequence[str], optional: Sequence[str] = ()) -> Header | None:
@@ -38,11 +66,13 @@ def find_header(text: str, required: Sequence[str], optional: Sequence[str] = ()
     declared = _DECLARED_SEPARATOR.match(text)
     separators = dict.fromkeys((declared[1] if declared else "") + _SEPARATORS)
     candidates = []
-    for number, line in enumerate(itertools.islice(io.StringIO(text), _HEADER_WITHIN_LINES), start=1):
+    for number, line in enumerate(itertools.islice(io.StringIO(text), HEADER_WITHIN_LINES), start=1):
         for separator in separators:
-            names = _header_names(line, separator)
+            names = column_names(typed := _header_names(line, separator), required)
             if set(required) <= set(names):
-                candidates.append(Header(number, separator if len(names) > 1 else _NO_SEPARATOR, names))
+                candidates.append(
+                    Header(number, separator if len(names) > 1 else _NO_SEPARATOR, names, typed)
+                )
     wanted = {*required, *optional}
     return max(
         candidates,
@@ -76,7 +106,7 @@ def read_rows(text: str, header: Header, required: Sequence[str]) -> Iterator[tu
 
 def _repeats_header(cells: list[str], header: Header) -> bool:
     """As happens when files are joined end to end."""
-    return column_name(cells[0]) == header.names[0] and list(map(column_name, cells)) == header.names
+    return column_name(cells[0]) == header.as_typed[0] and list(map(column_name, cells)) == header.as_typed
 
 
 def _header_names(line: str, separator: str) -> list[str]:

@@ -43,6 +43,11 @@ def find_pictures(paths: Sequence[Path], skip: Sequence[Path] = ()) -> dict[str,
     return dict(sorted((printable(name), path) for name, path in _without_raw_twins(found).items()))
 
 
+def files_within(folder: Path, endings: tuple[str, ...]) -> set[str]:
+    """The POSIX paths of such files, in all the places where pictures are looked for."""
+    return set(_walk(folder, set(), endings))
+
+
 def is_placeholder(path: Path) -> bool:
     """Whether a cloud drive has left only the file's name here. Opening it would start a download."""
     try:
@@ -94,7 +99,7 @@ def _absolute(path: Path) -> Path:
     return path.resolve() if ".." in path.parts else path.absolute()
 
 
-def _walk(root: Path, skipped: set[Path]) -> Iterator[str]:
+def _walk(root: Path, skipped: set[Path], endings: tuple[str, ...] = EXTENSIONS) -> Iterator[str]:
     """Yield the POSIX paths of the pictures within `root`, entering each real folder once."""
     seen = skipped | set(root.resolve().parents)
     seen.discard(root.resolve())
@@ -117,7 +122,7 @@ def _walk(root: Path, skipped: set[Path]) -> Iterator[str]:
         for entry in entries:
             name = entry.name.lower()
             stub = _ICLOUD_STUB.fullmatch(entry.name)
-            if stub and stub[1].lower().endswith(EXTENSIONS):
+            if stub and stub[1].lower().endswith(endings):
                 yield prefix + stub[1]
             if name.startswith(".") or name in _LITTER:
                 continue
@@ -126,7 +131,7 @@ def _walk(root: Path, skipped: set[Path]) -> Iterator[str]:
             elif entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 - never raises
                 # Links wait until last, so that a folder with two names goes by its own.
                 pending.append((folder / entry.name, f"{prefix}{entry.name}/"))
-            elif name.endswith(EXTENSIONS) and (entry.is_symlink() or entry.is_file()):
+            elif name.endswith(endings) and (entry.is_symlink() or entry.is_file()):
                 yield prefix + entry.name
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import polars as pl
 
+from wisecrack.data.caption_folders import METADATA
 from wisecrack.data.picture_names import match_names
-from wisecrack.data.tables import read_table
+from wisecrack.data.tables import SPLITS, read_table
 from wisecrack.errors import WisecrackError
 
-_SPLITS = {"train": "train", "dev": "dev", "val": "dev", "validation": "dev", "test": "test"}
 _NO_SCORE = ["na", "n/a", "#n/a", "nan", "null"]
 _EXAMPLES = 3
 
@@ -52,7 +52,10 @@ def read_corrections(
 def _match(
     path: str | Path, table: pl.DataFrame, pictures: Mapping[str, Path]
 ) -> tuple[pl.DataFrame, list[str]]:
-    ids = match_names(table["image"].drop_nulls().unique(), pictures)
+    path = Path(path)
+    # An image folder names its pictures from where its metadata lies.
+    base = path if path.is_dir() else path.parent if path.name in METADATA else None
+    ids = match_names(table["image"].drop_nulls().unique(), pictures, base)
     table = table.with_columns(
         image_id=pl.col("image").replace_strict(ids, default=None, return_dtype=pl.String)
     )
@@ -92,7 +95,7 @@ def _without_grouping(numbers: pl.Series) -> pl.Series:
 
 
 def _splits(path: str | Path, table: pl.DataFrame) -> pl.Series:
-    splits = table["split"].str.to_lowercase().replace_strict(_SPLITS, default=None, return_dtype=pl.String)
+    splits = table["split"].str.to_lowercase().replace_strict(SPLITS, default=None, return_dtype=pl.String)
     is_bad = table["split"].is_not_null() & splits.is_null()
     _refuse(path, table.filter(is_bad), "split", "is not train, dev or test")
     return splits

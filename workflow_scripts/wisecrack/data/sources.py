@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from wisecrack.data.caption_folders import caption_files
 from wisecrack.data.demo import demo_pictures
 from wisecrack.data.folders import find_pictures, listing_digest
 from wisecrack.data.store import file_digest
@@ -33,7 +34,8 @@ class Tracked:
     @classmethod
     def of(cls, path: Path) -> Self:
         built_in = path.is_relative_to(RESOURCES)
-        return cls(str(path.relative_to(RESOURCES) if built_in else path), file_digest(path), built_in)
+        sha256 = listing_digest(caption_files(path)) if path.is_dir() else file_digest(path)
+        return cls(str(path.relative_to(RESOURCES) if built_in else path), sha256, built_in)
 
     @property
     def path(self) -> Path:

@@ -1,41 +1,58 @@
 """Reading the tables that people bring, and writing CSV that is safe to open in a spreadsheet."""
 
 import io
-import json
 import logging
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
 from wisecrack.data.atomic import replacing
-from wisecrack.data.delimited import Header, LineError, column_name, find_header, first_cells, read_rows
+from wisecrack.data.caption_folders import METADATA, caption_files
+from wisecrack.data.caption_lists import is_token_file, listed_captions, numbered_lines, token_records
+from wisecrack.data.delimited import (
+    Header,
+    LineError,
+    Record,
+    TableError,
+    column_names,
+    find_header,
+    first_cells,
+    read_rows,
+)
+from wisecrack.data.folders import is_placeholder
 from wisecrack.data.headers import misspelt, reworded
+from wisecrack.data.json_tables import json_records
+from wisecrack.data.workbooks import Sheet, Unusable, read_sheets, workbook_records
 from wisecrack.errors import WisecrackError
 
 log = logging.getLogger(__name__)
 
 MAX_TABLE_BYTES = 10**9
+SPLITS = {"train": "train", "dev": "dev", "val": "dev", "validation": "dev", "test": "test"}
+
+Content = str | pl.DataFrame | list[Sheet]
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
-# Numbers stay as they were written, so that a caption such as 1.50 keeps its zero.
-_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+_ZIP_START, _OLD_OFFICE_START = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 # What a spreadsheet would run. Leading apostrophes count too, so that adding one can always be undone.
 _FORMULA = r"('*\s*[=+\-@])"
 
 
 def read_table(path: str | Path, required: Sequence[str], optional: Sequence[str] = ()) -> pl.DataFrame:
-    """The wanted columns of a CSV, TSV, JSON Lines or Parquet file, and `line` for use in messages.
+    """The wanted columns of a table in any format, or of a folder of captions, and `line` for messages.
 
     Every cell is text without outer spaces, or null. Rows with nothing in the wanted columns are dropped.
     """
     path = Path(path)
     with _faults_naming(path):
+        if path.is_dir():
+            return _from_folder(path, required, optional)
         return _table(path, _read(path), required, optional)
 
 
@@ -43,9 +60,11 @@ def read_captions(path: str | Path) -> list[str]:
     """The captions in a table with a `caption` column, or in a text with one on each line."""
     path = Path(path)
     with _faults_naming(path):
+        if path.is_dir():
+            return _from_folder(path, ["caption"], [])["caption"].to_list()
         content = _read(path)
         if isinstance(content, str) and _is_plain_list(path, content):
-            return [caption for line in content.split("\n") if (caption := line.strip())]
+            return listed_captions(content)
         return _table(path, content, ["caption"], [])["caption"].to_list()
 
 
@@ -74,13 +93,17 @@ def _faults_naming(path: Path) -> Iterator[None]:
         yield
     except LineError as error:
         raise WisecrackError(f"{path}, {error}") from error
+    except TableError as error:
+        raise WisecrackError(f"{path} {error}") from error
     except UnicodeError as error:
         raise WisecrackError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from error
     except OSError as error:
         raise WisecrackError(f"cannot read {path}: {error.strerror or error}") from error
 
 
-def _read(path: Path) -> str | pl.DataFrame:
+def _read(path: Path) -> Content:
+    if is_placeholder(path):
+        raise TableError("is not downloaded: only a placeholder is on this disk")
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise WisecrackError(f"{path} is too large: the limit for a table is {MAX_TABLE_BYTES // 10**9} GB")
     data = path.read_bytes()
@@ -89,8 +112,12 @@ def _read(path: Path) -> str | pl.DataFrame:
             return pl.read_parquet(io.BytesIO(data))
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise WisecrackError(f"{path} is not a whole Parquet file") from error
+    if data.startswith(_OLD_OFFICE_START):
+        raise TableError("is an old .xls file, or has a password; save it as .xlsx without one")
+    if data.startswith(_ZIP_START):
+        return read_sheets(data, MAX_TABLE_BYTES)
     if b"\0" in data:
-        raise WisecrackError(f"{path} holds NUL bytes, as Excel and UTF-16 files do; save it as CSV UTF-8")
+        raise TableError("holds NUL bytes, as UTF-16 files do; save it as CSV UTF-8")
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
 
 
@@ -99,7 +126,7 @@ def _is_json(path: Path, text: str) -> bool:
 
 
 def _is_plain_list(path: Path, text: str) -> bool:
-    if path.suffix.lower() in (".csv", ".tsv") or _is_json(path, text):
+    if path.suffix.lower() in (".csv", ".tsv") or _is_json(path, text) or is_token_file(text):
         return False
     header = find_header(text, ["caption"])
     if header is None:
@@ -111,19 +138,61 @@ def _is_plain_list(path: Path, text: str) -> bool:
     return bool("".join(above).strip())
 
 
-def _table(
-    path: Path, content: str | pl.DataFrame, required: Sequence[str], optional: Sequence[str]
-) -> pl.DataFrame:
+def _table(path: Path, content: Content, required: Sequence[str], optional: Sequence[str]) -> pl.DataFrame:
     wanted = [*required, *optional]
     if isinstance(content, pl.DataFrame):
-        table, headers = _from_parquet(path, content, wanted), [content.columns]
+        table, headers = _from_parquet(path, content, required, wanted), [content.columns]
+    elif isinstance(content, list):
+        table, headers = _from_records(workbook_records(content, required, wanted), required, wanted)
+        table = _without_guards(table)
     elif _is_json(path, content):
-        table, headers = _from_json_lines(content, wanted)
+        table, headers = _from_records(json_records(content), required, wanted)
+    elif is_token_file(content):
+        table, headers = _from_records(token_records(content), required, wanted)
     elif header := find_header(content, required, optional):
         table, headers = _from_delimited(content, header, required, wanted), [header.names]
     else:
         table, headers = pl.DataFrame(), first_cells(content)
-    headers = [[*map(column_name, names)] for names in headers]
+    return _checked(path, table, [column_names(names, required) for names in headers], required, optional)
+
+
+def _from_folder(folder: Path, required: Sequence[str], optional: Sequence[str]) -> pl.DataFrame:
+    """Pictures are named from the folder on. One within train/, test/ or the like is in that split."""
+    files = caption_files(folder)
+    if all(path.name in METADATA for path in files.values()):
+        tables = []
+        for name, path in files.items():
+            table = read_table(path, required, optional)
+            if "image" in table.columns and (within := posixpath.dirname(name)):
+                table = table.with_columns(image=f"{within}/" + pl.col("image"))
+            tables.append(table)
+        table = pl.concat(tables)
+    else:
+        records = (record for name, path in files.items() for record in _sidecar_records(name, path))
+        table = _checked(
+            folder, *_from_records(records, required, [*required, *optional]), required, optional
+        )
+    if {"image", "split"} <= set(table.columns):
+        top = pl.col("image").str.extract("^([^/]+)/").str.to_lowercase()
+        table = table.with_columns(pl.col("split").fill_null(pl.when(top.is_in(list(SPLITS))).then(top)))
+    return table
+
+
+def _sidecar_records(picture: str, path: Path) -> list[Record]:
+    with _faults_naming(path):
+        if not isinstance(text := _read(path), str):
+            raise TableError("is not plain text")
+    return [Record(line, ("image", "caption"), [picture, caption]) for line, caption in numbered_lines(text)]
+
+
+def _checked(
+    path: Path,
+    table: pl.DataFrame,
+    headers: list[list[str]],
+    required: Sequence[str],
+    optional: Sequence[str],
+) -> pl.DataFrame:
+    wanted = [*required, *optional]
     if not set(required) <= set(table.columns):
         raise _lacks_columns(path, headers, required)
     _check_unknown_columns(path, headers, wanted)
@@ -153,7 +222,6 @@ def _check_unknown_columns(path: Path, headers: list[list[str]], wanted: Sequenc
 
 
 def _places(names: Sequence[str], wanted: Sequence[str], line: int) -> dict[str, int]:
-    names = [column_name(name) for name in names]
     for name in wanted:
         if names.count(name) > 1:
             raise LineError(line, f"more than one column is named {name}")
@@ -174,45 +242,54 @@ def _frame(rows: Iterable[tuple[int, Mapping[str, str | None]]], names: Iterable
 def _from_delimited(
     text: str, header: Header, required: Sequence[str], wanted: Sequence[str]
 ) -> pl.DataFrame:
-    table = _frame(read_rows(text, header, required), _places(header.names, wanted, header.line))
+    rows = read_rows(text, header, required)
+    return _without_guards(_frame(rows, _places(header.names, wanted, header.line)))
+
+
+def _without_guards(table: pl.DataFrame) -> pl.DataFrame:
+    """Undo `write_csv`, whose apostrophes a spreadsheet keeps."""
     return table.with_columns(cs.string().str.replace(f"^'{_FORMULA}", "$1"))
 
 
-def _from_json_lines(text: str, wanted: Sequence[str]) -> tuple[pl.DataFrame, list[list[str]]]:
-    """The table, and each distinct list of keys."""
-    rows, headers = [], {}
-    for line, source in enumerate(text.split("\n"), start=1):
-        if source.strip():
-            record = _json_record(source, line)
-            headers[tuple(record)] = list(record)
-            rows.append((line, _json_cells(record, wanted, line)))
-    return _frame(rows, {name for _, cells in rows for name in cells}), list(headers.values())
+def _from_records(
+    records: Iterable[Record], required: Sequence[str], wanted: Sequence[str]
+) -> tuple[pl.DataFrame, list[list[str]]]:
+    """The table, and each distinct header. A list of captions gives a row for each."""
+    rows = []
+    places: dict[tuple[str, ...], dict[str, int]] = {}
+    for line, names, cells in records:
+        if names not in places:
+            places[names] = _places(column_names(names, required), wanted, line)
+        row = {name: cells[place] for name, place in places[names].items() if place < len(cells)}
+        captions = row.get("caption")
+        for caption in (captions or [None]) if isinstance(captions, list) else [captions]:
+            _check_cells(each := row | {"caption": caption}, line)
+            rows.append((line, each))
+    return _frame(rows, {name for found in places.values() for name in found}), [*map(list, places)]
 
 
-def _json_record(source: str, line: int) -> dict[str, object]:
-    try:
-        record = _JSON.decode(source.strip().removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
-        record = None
-    if not isinstance(record, dict):
-        raise LineError(line, "JSON Lines needs one whole JSON object on each line")
-    return record
+def _check_cells(row: Mapping[str, object], line: int) -> None:
+    for name, cell in row.items():
+        if not isinstance(cell, str | None):
+            problem = cell.problem if isinstance(cell, Unusable) else "must be text or a number"
+            raise LineError(line, f"{name} {problem}")
 
 
-def _json_cells(record: Mapping[str, Any], wanted: Sequence[str], line: int) -> dict[str, str | None]:
-    values = list(record.values())
-    cells = {name: values[place] for name, place in _places(list(record), wanted, line).items()}
-    for name, value in cells.items():
-        if not isinstance(value, str | None):
-            raise LineError(line, f"{name} must be text or a number")
-    return cells
-
-
-def _from_parquet(path: Path, table: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
-    texts = {}
-    for name, place in _places(table.columns, wanted, line=1).items():
-        column = table.to_series(place)
+def _from_parquet(
+    path: Path, table: pl.DataFrame, required: Sequence[str], wanted: Sequence[str]
+) -> pl.DataFrame:
+    places = _places(column_names(table.columns, required), wanted, line=1)
+    table = pl.DataFrame(
+        {name: table.to_series(place) for name, place in places.items()}
+        | {"line": pl.int_range(1, table.height + 1, eager=True)}
+    )
+    if table.schema.get("caption") == pl.List(pl.String):
+        table = table.explode("caption", empty_as_null=True)
+    for name in places:
+        column = table[name]
         if not (column.dtype.is_numeric() or column.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null)):
             raise WisecrackError(f"{path}: {name} must hold text or numbers, not {column.dtype}")
-        texts[name] = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String)
-    return pl.DataFrame({**texts, "line": pl.int_range(1, table.height + 1, eager=True)})
+        table = table.with_columns(
+            (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String)
+        )
+    return table
