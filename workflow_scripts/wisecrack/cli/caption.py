@@ -21,6 +21,11 @@ from wisecrack.cli.model_options import model_options
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A table of image and any steps, such as description, whose texts replace the model's.",
 )
+@click.option(
+    "--draw",
+    type=click.Choice(["below", "meme"]),
+    help="Also write each picture with its best caption, as a line below it or as meme text over it.",
+)
 @model_options
 @click.option("--seed", type=click.IntRange(min=0), help="Another seed gives other captions.")
 @click.option(
@@ -36,6 +41,7 @@ def caption(
     paths: tuple[Path, ...],
     out: Path | None,
     corrections: Path | None,
+    draw: str | None,
     seed: int | None,
     style: str,
     method: str | None,
@@ -55,4 +61,4 @@ def caption(
         raise click.UsageError("for sarcasm, set sarcasm.sentiments or sarcasm.captioner in --config")
     options = {"corrections": corrections, "seed": seed, "captioner": method} | models
     given = {key: value for key, value in options.items() if value is not None}
-    caption_pictures(list(paths), out, style, read_config(config) if config else {}, given)
+    caption_pictures(list(paths), out, style, read_config(config) if config else {}, given, draw=draw)
