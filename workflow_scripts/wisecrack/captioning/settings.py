@@ -6,6 +6,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from wisecrack.data.folders import NOT_DOWNLOADED, is_placeholder
 from wisecrack.errors import WisecrackError
 from wisecrack.workflow.hosting import without_local_models
 from wisecrack.workflow.layers import load_settings
@@ -29,6 +30,8 @@ def captioning_settings(paths: list[Path], style: str, *config: Mapping[str, Any
     }
     for path in paths:
         if not path.exists():
+            if is_placeholder(path):
+                raise WisecrackError(f"{path} is {NOT_DOWNLOADED}")
             raise WisecrackError(f"there is no such file or folder: {path}")
     settings = load_settings(defaults, *config, fixed)
     if style == "humor" and (lighter := without_local_models(settings)):

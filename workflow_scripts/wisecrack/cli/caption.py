@@ -22,6 +22,14 @@ from wisecrack.cli.model_options import model_options
     help="A table of image and any steps, such as description, whose texts replace the model's.",
 )
 @click.option(
+    "--format",
+    "formats",
+    type=click.Choice(["json", "coco", "imagefolder", "txt"]),
+    multiple=True,
+    help="json prints every row as JSON. The others add a folder to the output: COCO results, an image "
+    "folder for Hugging Face's datasets, or a .txt for each picture. It may be given several times.",
+)
+@click.option(
     "--draw",
     type=click.Choice(["below", "meme"]),
     help="Also write each picture with its best caption, as a line below it or as meme text over it.",
@@ -41,6 +49,7 @@ def caption(
     paths: tuple[Path, ...],
     out: Path | None,
     corrections: Path | None,
+    formats: tuple[str, ...],
     draw: str | None,
     seed: int | None,
     style: str,
@@ -48,7 +57,7 @@ def caption(
     config: Path | None,
     **models: str | None,
 ) -> None:
-    """Caption pictures, or folders of them.
+    """Caption pictures, or folders of them. A PATH of - is a picture on standard input.
 
     It prints each picture's best caption and two others, all screened for offensiveness. The default
     models run on this machine, and the first run downloads 7.6 GB of them, or 8 GB for sarcasm. Replies are
@@ -61,4 +70,5 @@ def caption(
         raise click.UsageError("for sarcasm, set sarcasm.sentiments or sarcasm.captioner in --config")
     options = {"corrections": corrections, "seed": seed, "captioner": method} | models
     given = {key: value for key, value in options.items() if value is not None}
-    caption_pictures(list(paths), out, style, read_config(config) if config else {}, given, draw=draw)
+    layers = read_config(config) if config else {}, given
+    caption_pictures(list(paths), out, style, *layers, draw=draw, formats=formats)

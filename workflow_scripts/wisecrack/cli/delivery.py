@@ -2,14 +2,18 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
+import polars as pl
 
 from wisecrack.data.artifacts import read_artifact
 from wisecrack.data.atomic import replacing
+from wisecrack.data.exports import EXPORTS
 from wisecrack.data.store import Store, file_digest
 from wisecrack.errors import WisecrackError
 
@@ -21,8 +25,14 @@ PRODUCTS = (TABLE, "captions.csv", "gallery.html")
 class Delivery:
     """A finished result is replaced only in a folder that the user named."""
 
-    def __init__(self, pictures: list[Path], style: str, named: Path | None, cache: Path) -> None:
+    def __init__(
+        self, pictures: list[Path], style: str, named: Path | None, cache: Path, formats: Sequence[str] = ()
+    ) -> None:
         self._folder = output_folder(pictures, named)
+        self._pictures = pictures
+        self._exports = [name for name in EXPORTS if name in formats]
+        if named:
+            self._check_exports(named)
         self._is_named = named is not None
         self._subject = [style, *sorted(str(path.resolve()) for path in pictures)]
         self._subjects = Store(cache, "output_folders")
@@ -36,6 +46,27 @@ class Delivery:
         for name in PRODUCTS:
             deliver(made / name, folder / name, self._cache)
         return folder
+
+    def export(self, rows: pl.DataFrame, folder: Path) -> None:
+        """Each format has a folder, from which our files of an earlier run go once the new ones are made."""
+        self._check_exports(folder)
+        for name in self._exports:
+            with TemporaryDirectory(prefix=".", dir=folder) as drafts:
+                targets = {}
+                for number, (path, content) in enumerate(EXPORTS[name](rows)):
+                    draft = targets[folder / name / path] = Path(drafts, str(number))
+                    draft.write_bytes(content)
+                for old in sorted((folder / name).rglob("*")):
+                    if old not in targets and _was_delivered(old, self._cache):
+                        old.unlink()
+                for target, draft in targets.items():
+                    deliver(draft, target, self._cache)
+
+    def _check_exports(self, folder: Path) -> None:
+        for place in (folder / name for name in self._exports):
+            output_folder(self._pictures, place)
+            if any(path.resolve().is_relative_to(place.resolve()) for path in self._pictures):
+                raise WisecrackError(f"{place} holds pictures that you gave; give --out another place")
 
     def _own_folder(self) -> Path:
         """The one that these pictures had before, or a new one."""

@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageFile, PngImagePlugin, TiffImagePlugin
 
 from wisecrack.data.colours import scale_transparent_colour, to_eight_bits, to_srgb_on_white
 from wisecrack.data.decoders import Undecoded, camera_raw, jpeg_xl
-from wisecrack.data.folders import is_placeholder
+from wisecrack.data.folders import NOT_DOWNLOADED, is_placeholder
 from wisecrack.data.folding import folded, is_long, strip_count
 from wisecrack.data.formats import JPEG_XL, RAW, decodable, foreign_by_name, foreign_by_signature, unsupported
 from wisecrack.data.repairs import with_end_marker, without_faulty_metadata
@@ -32,7 +32,6 @@ PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000")
 _DAMAGED = "truncated or damaged"
 MAX_BYTES = 4 * 10**9
-NOT_DOWNLOADED = "not downloaded: only a placeholder is on this disk"
 _GIT_LFS_POINTER = b"version https://"
 _DECODERS = {RAW: camera_raw, JPEG_XL: jpeg_xl}
 _SIGNATURE_BYTES = 16

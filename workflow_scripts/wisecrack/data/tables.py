@@ -24,7 +24,7 @@ from wisecrack.data.delimited import (
     first_cells,
     read_rows,
 )
-from wisecrack.data.folders import is_placeholder
+from wisecrack.data.folders import NOT_DOWNLOADED, is_placeholder
 from wisecrack.data.headers import misspelt, reworded
 from wisecrack.data.json_tables import json_records
 from wisecrack.data.workbooks import Sheet, Unusable, read_sheets, workbook_records
@@ -103,7 +103,7 @@ def _faults_naming(path: Path) -> Iterator[None]:
 
 def _read(path: Path) -> Content:
     if is_placeholder(path):
-        raise TableError("is not downloaded: only a placeholder is on this disk")
+        raise TableError(f"is {NOT_DOWNLOADED}")
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise WisecrackError(f"{path} is too large: the limit for a table is {MAX_TABLE_BYTES // 10**9} GB")
     data = path.read_bytes()
