@@ -1,7 +1,5 @@
 """`wisecrack vote`."""
 
-import socket
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -89,21 +87,14 @@ def _available(settings: "Settings") -> "AvailableTasks":
 
 
 def _serve(settings: "Settings", host: str, port: int, always_secret: bool) -> None:
-    from wisecrack.voting.guard import is_loopback, kept_secret
+    from wisecrack.cli.link import secret_and_link
     from wisecrack.voting.server import build_app, listen, serve
     from wisecrack.voting.vote_store import VoteStore
 
     questions, store = _available(settings).questions, VoteStore(settings.voting.folder)
     store.create()
     with listen(host, port) as listener:
-        address, port = listener.getsockname()[:2]
-        secret_file = settings.voting.folder / "secret"
-        secret = kept_secret(secret_file) if always_secret or not is_loopback(address) else None
-        name = socket.gethostname() if address in ("0.0.0.0", "::") else address
-        link = f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
-        if secret:
-            # Output that goes anywhere but to a terminal may be a log.
-            link += f"#{secret}" if sys.stdout.isatty() else f"#SECRET, with SECRET from {secret_file}"
+        secret, link = secret_and_link(listener, always_secret, settings.voting.folder / "secret")
         counts = ", ".join(f"{task} ({len(asked)} pictures)" for task, asked in questions.items())
         click.echo(f"Serving {counts}. Votes go to {store.path}; Ctrl-C stops.\nOpen {link}")
         serve(build_app(questions, store, settings.seed, secret), listener)
