@@ -3,6 +3,7 @@ from snakemake.utils import min_version
 from wisecrack.data.sources import Tracked
 from wisecrack.errors import WisecrackError
 from wisecrack.workflow.conda import conda_environment
+from wisecrack.workflow.forecast.hooks import forecast_if_asked, remember_times
 from wisecrack.workflow.hosting import announce_run
 from wisecrack.workflow.orphans import obey_sigterm, prevent_orphans
 from wisecrack.workflow.params import any_of, by, fact_of, later, params, tracked
@@ -44,6 +45,7 @@ include: "rules/report.smk"
 include: "rules/sarcasm.smk"
 include: "rules/sarcasm_baselines.smk"
 include: "rules/sarcasm_results.smk"
+include: "rules/latex.smk"
 include: "rules/merge.smk"
 
 
@@ -57,6 +59,7 @@ rule all:
 check_targets(workflow)
 prevent_orphans(workflow)
 recover(workflow)
+forecast_if_asked(workflow, plan)
 
 
 onstart:
@@ -67,7 +70,9 @@ onstart:
 
 onsuccess:
     summary.print_success()
+    remember_times(workflow, plan)
 
 
 onerror:
     summary.print_failure()
+    remember_times(workflow, plan)

@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 from wisecrack.cli.caption import caption
+from wisecrack.cli.compare import compare
 from wisecrack.cli.lexicons import lexicons
 from wisecrack.cli.score import score
 from wisecrack.cli.show import show
 from wisecrack.cli.vote import vote
 from wisecrack.cli.why import why
-from wisecrack.cli.workflow import init, run
+from wisecrack.cli.workflow import init, plan, run
 from wisecrack.errors import WisecrackError
 from wisecrack.streams import escape_what_cannot_be_printed
 
@@ -28,7 +29,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[caption, init, lexicons, run, score, show, vote, why],
+    commands=[caption, compare, init, lexicons, plan, run, score, show, vote, why],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="wisecrack")

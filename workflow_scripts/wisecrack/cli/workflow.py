@@ -1,4 +1,4 @@
-"""`wisecrack run` and `wisecrack init`."""
+"""`wisecrack run`, `wisecrack plan` and `wisecrack init`."""
 
 import os
 import sys
@@ -31,11 +31,29 @@ def run(arguments: tuple[str, ...]) -> None:
     wisecrack run results/gallery.html --config images=photos captions=captions.csv
     wisecrack run --config training.epochs=2
     wisecrack run --profile slurm results/table2.csv
-    wisecrack run --dry-run
     """
     from wisecrack.cli.arguments import for_snakemake
 
     os.execv(sys.executable, snakemake_command(for_snakemake(arguments)))
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[TARGET]... [SNAKEMAKE ARGUMENTS]...")
+def plan(arguments: tuple[str, ...]) -> None:
+    """Say what `run` would do and why, with its downloads, time and cost.
+
+    It takes the same arguments, and runs no job. Times come from earlier jobs that used this cache.
+    The Hugging Face Hub is asked for the size of each model that is not on this machine.
+
+    \b
+    wisecrack plan results/table2.csv
+    wisecrack plan sweeps --config beta=25
+    """
+    from wisecrack.cli.arguments import for_snakemake
+    from wisecrack.workflow.forecast.hooks import ASKED
+
+    command = snakemake_command([*for_snakemake(arguments), "--dry-run"])
+    os.execve(sys.executable, command, os.environ | {ASKED: "1"})
 
 
 @click.command()

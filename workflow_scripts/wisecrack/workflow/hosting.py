@@ -90,10 +90,14 @@ def _announce(study: Study, calls: Sequence[PlannedCalls], what: str) -> None:
         shares = {"train": splits.train, "dev": splits.dev, "test": 1 - splits.train - splits.dev}
         cost = count * sum(likely_cost(each) * shares[split] for each in calls for split in each.splits)
         _say(
-            f"{what} should cost about ${cost:.{2 if cost >= 0.1 else 4}f} for {count} "
+            f"{what} should cost about {dollars(cost)} for {count} "
             f"picture{'s' * (count > 1)}, less what is cached. "
             f"spending_cap is ${study.settings.spending_cap:g}."
         )
+
+
+def dollars(cost: float) -> str:
+    return f"${cost:.{2 if cost >= 0.1 else 4}f}"
 
 
 def _say(line: str) -> None:
