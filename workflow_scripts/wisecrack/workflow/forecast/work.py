@@ -90,8 +90,7 @@ class Workloads:
         plan, is_sarcasm = self._plan, "/sarcasm/" in job.output[0]
         file = IMAGES["sarcasm" if is_sarcasm and plan.study.sarcasm_dataset else "humor"]
         if file not in self._counts:
-            listed = read_artifact(Path(file)).unique("sha256")["split"] if Path(file).exists() else []
-            self._counts[file] = dict(Counter(listed))
+            self._counts[file] = _listed_splits(Path(file))
         counts = dict(self._counts[file])
         is_sampled = "train" in splits and not any("references" in file for file in job.input)
         if is_sampled and (most := plan.settings.resolution_pictures):
@@ -100,6 +99,10 @@ class Workloads:
             return sum(counts.get(split, 0) for split in splits)
         split = "test" if is_sarcasm else shard.partition("-")[0]
         return counts.get(split, 0) / len((plan.sarcasm if is_sarcasm else plan.humor).each("", [split]))
+
+
+def _listed_splits(images: Path) -> dict[str, float]:
+    return dict(Counter(read_artifact(images).unique("sha256")["split"])) if images.exists() else {}
 
 
 def _expected_splits(study: Study) -> dict[str, float]:
