@@ -45,9 +45,9 @@ def app(
     There you can ask for more captions, correct what the model saw, and save a picture with its
     caption. The default models run on this machine, and the first start downloads 7.6 GB of them.
     """
-    from wisecrack.workflow.runner import _prepare_process
+    from wisecrack.workflow.runner import prepare_process
 
-    _prepare_process(os.cpu_count() or 1)  # before the libraries load
+    prepare_process(os.cpu_count() or 1)  # before the libraries load
 
     from platformdirs import user_data_path
 

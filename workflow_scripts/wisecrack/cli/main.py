@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from wisecrack.cli.app import app
 from wisecrack.cli.caption import caption
 from wisecrack.cli.compare import compare
 from wisecrack.cli.lexicons import lexicons
@@ -29,7 +30,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[caption, compare, init, lexicons, plan, run, score, show, vote, why],
+    commands=[app, caption, compare, init, lexicons, plan, run, score, show, vote, why],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="wisecrack")

@@ -29,7 +29,7 @@ def run_job(snakemake: Any) -> None:
     """Takes the object that Snakemake gives to a script."""
     started = time.monotonic() - time.process_time()  # the imports count too
     log_file = snakemake.log[0]
-    _prepare_process(snakemake.threads)
+    prepare_process(snakemake.threads)
     log.setLevel(logging.DEBUG)
     log.propagate = False
     if any(Path(path).parent.name == "checkpoints" for path in snakemake.input):
@@ -74,7 +74,7 @@ def _call_step(snakemake: Any) -> None:
     validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)(job, **settings)
 
 
-def _prepare_process(threads: int) -> None:
+def prepare_process(threads: int) -> None:
     # A scheduler's notice is a Ctrl-C: the answers to calls in flight are still kept.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
