@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 
 from wisecrack.models.adapter_files import CHOOSER_FILE, CONFIG_FILE, WEIGHTS_FILE
 from wisecrack.models.checkpoints import Checkpoint, find_checkpoint
-from wisecrack.models.chooser import cut_short, features
+from wisecrack.models.chooser import features
 from wisecrack.models.interface import Example
 from wisecrack.models.network import Network
 from wisecrack.progress import progress
@@ -63,8 +63,7 @@ def halve(trained: Path, folder: Path) -> None:
 
 
 def train_chooser(model: Checkpoint, folder: Path) -> None:
-    scenes, network = scenes_in(folder / RATINGS_FILE), Network.load(model, "int8", None)
-    cut_short(network, DEPTH)
+    scenes, network = scenes_in(folder / RATINGS_FILE), Network.load(model, "int8", None, DEPTH)
     examples = [
         Example(None, CHOOSERS_QUESTION.format(scene["scene"]), tuple(scene["captions"])) for scene in scenes
     ]

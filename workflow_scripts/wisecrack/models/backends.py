@@ -30,7 +30,7 @@ def load_backend(
     if head:
         if not runs_on_trees(config):
             raise WisecrackError(f"{checkpoint.name} is a {config.model_type} model, which takes no chooser")
-        return Chooser(Network.load(checkpoint, precision, cache), head)
+        return Chooser(checkpoint, precision, cache, head)
     if config.model_type == "blip":
         return Captioner(Blip(checkpoint, precision), adapter)
     if runs_on_trees(config):

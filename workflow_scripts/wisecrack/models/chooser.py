@@ -9,7 +9,8 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from wisecrack.models.batches import check_length
-from wisecrack.models.interface import Example
+from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.interface import Example, Precision
 from wisecrack.models.local import LocalModel
 from wisecrack.models.network import Network
 
@@ -20,10 +21,9 @@ MOST_CAPTIONS_IN_A_TREE = 64
 class Chooser(LocalModel):
     """Its `score` is the rating. It lacks the layers past the head's, so it cannot write."""
 
-    def __init__(self, network: Network, head: Path) -> None:
-        super().__init__(network)
+    def __init__(self, checkpoint: Checkpoint, precision: Precision, cache: Path, head: Path) -> None:
         self._head = load_file(head)
-        cut_short(network, int(self._head["depth"]))
+        super().__init__(Network.load(checkpoint, precision, cache, int(self._head["depth"])))
 
     def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
         for index, example in enumerate(examples):
@@ -31,10 +31,6 @@ class Chooser(LocalModel):
                 index,
                 (features(self._network, example) @ self._head["weight"] + self._head["bias"]).tolist(),
             )
-
-
-def cut_short(network: Network, depth: int) -> None:
-    del network.layers[depth:]
 
 
 @torch.inference_mode()

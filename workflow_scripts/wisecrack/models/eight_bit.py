@@ -38,13 +38,15 @@ def _rotated(rows: Tensor) -> Tensor:
     return (rows.reshape(-1, size) @ _hadamard(size, rows.dtype)).view(rows.shape)
 
 
-def _rounded(rows: Tensor, most: int, room: Tensor | None = None) -> tuple[Tensor, Tensor]:
+def _rounded(
+    rows: Tensor, most: int, dtype: torch.dtype, room: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
     """The rotated rows as whole numbers from -most to most, and what each row's unit is worth."""
     room = torch.empty(0, dtype=torch.int8) if room is None else room
     whole, units = room.resize_(rows.shape), torch.empty(len(rows), 1)
     count = max(NUMBERS_IN_A_PIECE // rows.shape[1], 1)
     for start in range(0, len(rows), count):
-        piece = _rotated(rows[start : start + count]).float()
+        piece = _rotated(rows[start : start + count].to(dtype)).float()
         unit = piece.abs().amax(dim=1, keepdim=True).clamp_(min=1e-20).div_(most)
         whole[start : start + count], units[start : start + count] = piece.div_(unit).round_(), unit
     return whole, units
@@ -57,10 +59,10 @@ def has_integer_kernels() -> bool:
 class Matrix:
     """Multiplies rows by a weight's transpose, as a linear layer does."""
 
-    def __init__(self, weight: Tensor, room: Tensor | None = None) -> None:
-        self._is_packed = has_integer_kernels()
-        whole, units = _rounded(weight, 127, room if self._is_packed else None)
-        self._units, self._dtype = units[:, 0], weight.dtype
+    def __init__(self, weight: Tensor, room: Tensor | None = None, dtype: torch.dtype | None = None) -> None:
+        self._is_packed, self._dtype = has_integer_kernels(), dtype or weight.dtype
+        whole, units = _rounded(weight, 127, self._dtype, room if self._is_packed else None)
+        self._units = units[:, 0]
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         shape = [TYPICAL_ROWS, weight.shape[1]]
         self._whole: Tensor = torch.ops.onednn.qlinear_prepack(whole, shape) if self._is_packed else whole
@@ -73,7 +75,7 @@ class Matrix:
             rotated = _rotated(rows)
             parts = [linear(rotated, piece.to(rows.dtype)) for piece in self._whole.split(count)]
             return torch.cat(parts, dim=1).mul_(self._units)
-        whole, units = _rounded(rows, self._most)
+        whole, units = _rounded(rows, self._most, rows.dtype)
         # oneDNN's fast kernels take only unsigned inputs.
         zero = self._most + 1
         unsigned = whole.view(torch.uint8).add_(zero)
@@ -116,11 +118,14 @@ class _Product(torch.autograd.Function):
 class EightBitLinear(nn.Linear):
     """Frozen, but gradients pass through it. It is an nn.Linear so that peft can put an adapter on it."""
 
-    def __init__(self, weight: Tensor, room: Tensor | None = None) -> None:
-        """`room` is an int8 tensor to work in. One for each layer would leave the heap full of holes."""
+    def __init__(self, weight: Tensor, room: Tensor | None = None, dtype: torch.dtype | None = None) -> None:
+        """`room` is an int8 tensor to work in. One for each layer would leave the heap full of holes.
+
+        `dtype` is the inputs', where the weight has another. A whole copy in it takes as long as rounding.
+        """
         super().__init__(weight.shape[1], weight.shape[0], bias=False, device="meta")
-        self.weight = nn.Parameter(weight.new_empty(0), requires_grad=False)
-        self._matrix = Matrix(weight, room)
+        self.weight = nn.Parameter(weight.new_empty(0, dtype=dtype), requires_grad=False)
+        self._matrix = Matrix(weight, room, dtype)
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)

@@ -1,6 +1,6 @@
 """Reads a language model into eight bits one weight at a time, so that it is never whole in 16."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,21 +16,20 @@ from wisecrack.models.eight_bit import EightBitLinear
 from wisecrack.models.hardware import best_dtype
 
 
-def load_in_eight_bits(checkpoint: Checkpoint, config: Any) -> Any:
+def load_in_eight_bits(checkpoint: Checkpoint, config: Any, depth: int | None = None) -> Any:
     folder, dtype = checkpoint.folder(), best_dtype(torch.device("cpu"))
     with init_empty_weights(include_buffers=False):
         model = AutoModelForCausalLM.from_config(config, dtype=dtype)
+    cut_short(model, depth)
     if (folder / "generation_config.json").is_file():
         model.generation_config = GenerationConfig.from_pretrained(folder)
     head, wanted = model.get_output_embeddings(), dict(model.named_parameters())
     room = torch.empty(0, dtype=torch.int8)
-    for name, weight in _weights(folder):
-        if name not in wanted:
-            continue
+    for name, weight in _weights(folder, wanted):
         place, _, kind = name.rpartition(".")
         module = model.get_submodule(place)
         if type(module) is nn.Linear and kind == "weight" and module is not head:
-            smaller = EightBitLinear(weight.to(dtype), room)
+            smaller = EightBitLinear(weight, room, dtype)
             smaller.bias = module.bias
             model.set_submodule(place, smaller)
         else:
@@ -48,10 +47,16 @@ def load_in_eight_bits(checkpoint: Checkpoint, config: Any) -> Any:
     return model.eval()
 
 
-def _weights(folder: Path) -> Iterator[tuple[str, Tensor]]:
+def cut_short(model: Any, depth: int | None) -> Any:
+    if depth:
+        del model.get_decoder().layers[depth:]
+    return model
+
+
+def _weights(folder: Path, wanted: Container[str]) -> Iterator[tuple[str, Tensor]]:
     for path in sorted(folder.glob("*.safetensors")):
         with safe_open(path, "pt") as file:
-            names = file.keys()
+            names = [name for name in file.keys() if name in wanted]  # noqa: SIM118 (not a dict)
         for name in names:
             # Opened anew for each, since what was read of an open file counts as this process's memory.
             with safe_open(path, "pt") as file:

@@ -7,7 +7,7 @@ from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoConfig
 
 from wisecrack.errors import WisecrackError, cause_of
 from wisecrack.models.checkpoints import Checkpoint, sees_pictures
-from wisecrack.models.eight_bit_loading import load_in_eight_bits
+from wisecrack.models.eight_bit_loading import cut_short, load_in_eight_bits
 from wisecrack.models.hardware import best_device
 from wisecrack.models.interface import Precision
 from wisecrack.models.picture_chat import PictureChat
@@ -33,19 +33,23 @@ def read_config(checkpoint: Checkpoint) -> Any:
     return config
 
 
-def load_weights(checkpoint: Checkpoint, precision: Precision) -> Any:
+def load_weights(checkpoint: Checkpoint, precision: Precision, depth: int | None = None) -> Any:
+    """With `depth`, only that many of the decoder's layers."""
     if sees_pictures(checkpoint):
         kind = "a vision-language model"
-        return load_pretrained(checkpoint, "AutoModelForImageTextToText", kind, precision)[0]
+        model, _ = load_pretrained(checkpoint, "AutoModelForImageTextToText", kind, precision)
+        return cut_short(model, depth)
     # A GPU is faster in 16 bits.
     if precision == "int8" and best_device().type == "cpu":
         with checkpoint.reading():
-            return load_in_eight_bits(checkpoint, read_config(checkpoint))
-    return load_complete(checkpoint, "AutoModelForCausalLM", "a language model", precision)
+            return load_in_eight_bits(checkpoint, read_config(checkpoint), depth)
+    return cut_short(load_complete(checkpoint, "AutoModelForCausalLM", "a language model", precision), depth)
 
 
-def load_model(checkpoint: Checkpoint, precision: Precision) -> tuple[Any, PictureChat | TextChat]:
-    model = load_weights(checkpoint, precision)
+def load_model(
+    checkpoint: Checkpoint, precision: Precision, depth: int | None = None
+) -> tuple[Any, PictureChat | TextChat]:
+    model = load_weights(checkpoint, precision, depth)
     end_tokens = np.atleast_1d(model.generation_config.eos_token_id or []).tolist()
     if sees_pictures(checkpoint):
         with checkpoint.reading():

@@ -45,9 +45,11 @@ class Network:
         self._pixels = Prefetcher(chat.pixels) if isinstance(chat, PictureChat) else None
 
     @classmethod
-    def load(cls, checkpoint: Checkpoint, precision: Precision, cache: Path | None) -> "Network":
+    def load(
+        cls, checkpoint: Checkpoint, precision: Precision, cache: Path | None, depth: int | None = None
+    ) -> "Network":
         """The features in `cache` are the checkpoint's own, so give none if the projector will change."""
-        model, chat = load_model(checkpoint, precision)
+        model, chat = load_model(checkpoint, precision, depth)
         # A GPU encodes a picture faster than a disk reads its features.
         features = FeatureStore(checkpoint, cache) if cache and model.device.type == "cpu" else None
         return cls(model, chat, features)
