@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from wisecrack.data.memo import read_or_compute
 from wisecrack.data.store import Store, digest, file_digest
 from wisecrack.errors import WisecrackError
+from wisecrack.kept import kept
 from wisecrack.models.adapter_files import checked_digests
 from wisecrack.models.checkpoints import Checkpoint, sees_pictures
 from wisecrack.models.interface import Backend, Example, LogitBias, Precision, Reply, Request, content_of
@@ -111,4 +112,4 @@ def cached_local_model(
 
     identity = [versioned(checkpoint.revision, "pictures", "writing"), precision, *digests]
     identity += [file_digest(head)] if head else []
-    return CachedModel(identity, load, cache, checkpoint)
+    return kept([identity, checkpoint, cache], lambda: CachedModel(identity, load, cache, checkpoint))
