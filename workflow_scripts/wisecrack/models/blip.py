@@ -96,6 +96,6 @@ class Blip:
         )
 
     def _read(self, picture: Picture) -> Tensor:
-        image = picture.load(2 * self._side)
+        image = picture.as_page(2 * self._side)
         pixels: Tensor = self._processor.image_processor(images=[image], return_tensors="pt")["pixel_values"]
         return pixels

@@ -64,7 +64,7 @@ class CachedModel:
         questions = [as_understood(question, self._local) for question in questions]
 
         def asked(question: Question) -> list[Any]:
-            return [self._identity, manner, content_of(question)]
+            return [self._identity, manner, content_of(question, is_local=bool(self._local))]
 
         def read(key: str, _: Question) -> Any:
             result = self._store.read_json(key)

@@ -28,4 +28,4 @@ class FeatureStore:
         self._store.write_array(self._key(picture, features.dtype), content)
 
     def _key(self, picture: Picture, dtype: torch.dtype) -> list[str]:
-        return [versioned(self._checkpoint.revision, "pictures", "writing"), str(dtype), picture.sha256]
+        return [versioned(self._checkpoint.revision, "pictures", "writing"), str(dtype), picture.page_key]

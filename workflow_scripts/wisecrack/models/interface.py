@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from PIL import Image
 
-from wisecrack.data.pictures import ChangedPictureError, UnreadablePictureError, load_verified
+from wisecrack.data.pictures import ChangedPictureError, UnreadablePictureError, load_verified, looks_long
 from wisecrack.errors import WisecrackError
 
 Precision = Literal["auto", "bfloat16", "float16", "float32", "int8"]
@@ -21,10 +22,19 @@ class Picture:
     sha256: str
     path: Path = field(compare=False)
 
-    def load(self, longest_side: int) -> Image.Image:
+    @cached_property
+    def page_key(self) -> str:
+        """Names `as_page` in the cache. What was stored for a long picture's bare hash is of a sliver."""
+        return f"{self.sha256} folded" if looks_long(self.path) else self.sha256
+
+    def as_page(self, longest_side: int) -> Image.Image:
+        """For a model that writes about it. Judges and detectors get a long picture unfolded."""
+        return self.load(longest_side, True)
+
+    def load(self, longest_side: int, fold: bool = False) -> Image.Image:
         # What a model makes of the picture is stored under this hash, so it must still be true.
         try:
-            return load_verified(self.path, self.sha256, longest_side)
+            return load_verified(self.path, self.sha256, longest_side, fold=fold)
         except (ChangedPictureError, UnreadablePictureError) as error:
             if isinstance(error, UnreadablePictureError) and self.path.is_file():
                 raise WisecrackError(f"{self.path} is {error}") from error
@@ -74,9 +84,13 @@ class Example:
     as_chat: bool = False
 
 
-def content_of(question: Request | Example) -> dict[str, Any]:
-    """Its fields with the picture as a hash, for a cache key that a file's name cannot change."""
-    content = vars(question) | {"picture": question.picture and question.picture.sha256}
+def content_of(question: Request | Example, *, is_local: bool = False) -> dict[str, Any]:
+    """Its fields with the picture as a hash, for a cache key that a file's name cannot change.
+
+    A server's reply may have been paid for, so its key stays the same however the picture is shown.
+    """
+    picture = question.picture
+    content = vars(question) | {"picture": picture and (picture.page_key if is_local else picture.sha256)}
     if not question.as_chat:
         del content["as_chat"]  # so that keys made without this field are still found
     return content

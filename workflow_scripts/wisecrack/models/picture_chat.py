@@ -38,8 +38,8 @@ class PictureChat(Chat):
     def image(self, picture: Picture) -> Image.Image:
         """The whole picture at the model's size. A processor that crops would lose a cartoon's edges."""
         if self._side is None:
-            return _framed(picture.load(LONGEST_SIDE), SHORTEST_SIDE)
-        image = picture.load(2 * self._side)
+            return _framed(picture.as_page(LONGEST_SIDE), SHORTEST_SIDE)
+        image = picture.as_page(2 * self._side)
         if self._crops:
             image = _framed(image, max(image.size))
         return image.resize((self._side, self._side), Image.Resampling.LANCZOS)

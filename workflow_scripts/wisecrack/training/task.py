@@ -27,7 +27,9 @@ class Task:
         unused: tuple[str, ...] = ("tune",) if self.recipe.tune == "lora" else ("lora_rank", "lora_alpha")
         unused += ("lora_layers",) * (self.recipe.lora_layers is None)
         recipe = {name: value for name, value in asdict(self.recipe).items() if name not in unused}
-        splits = self.train, self.dev
-        examples = [[content_of(as_understood(each, self.checkpoint)) for each in split] for split in splits]
+        examples = [
+            [content_of(as_understood(each, self.checkpoint), is_local=True) for each in split]
+            for split in (self.train, self.dev)
+        ]
         code = versioned(FIRST_VERSION[self.recipe.tune], "pictures", "training")
         return [self.checkpoint.revision, examples, recipe, sorted(self.penalty.items()), code]

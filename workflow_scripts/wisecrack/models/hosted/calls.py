@@ -50,7 +50,7 @@ class CallBuilder:
         self._decoders = threading.Semaphore(DECODERS)
         # The calls about one picture follow each other, so the latest few pictures are enough to keep.
         self._picture_url = lru_cache(maxsize=4 * DECODERS)(
-            lambda picture: data_url(picture.load(server.longest_side))
+            lambda picture: data_url(picture.as_page(server.longest_side))
         )
 
     def calls(self, request: Request) -> list[Call]:
