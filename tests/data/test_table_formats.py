@@ -95,6 +95,8 @@ LAYOUTS = {
         ),
     ),
     "flickr tokens": ("a.token", "".join(f"{name}#{n}\t{text}\r\n" for n, (name, text) in enumerate(ROWS))),
+    "tokens from a sheet": ("a.tsv", frame("a", "b").write_csv(separator="\t", include_header=False)),
+    "a numbered title": ("a.tsv", "Batch#1\t\n" + frame("File Name", "Text").write_csv(separator="\t")),
     "names and tabs": ("a.txt", "".join(f"{name}\t{text}\n" for name, text in ROWS)),
     "flickr30k": ("a.csv", frame("image_name", "comment").write_csv(separator="|")),
     "txt beside": (
@@ -141,7 +143,15 @@ def test_corrections_and_ratings_come_in_these_formats_too():
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("7", "a/007.jpg"), ("A/cat", "a/cat.png"), ("8", None), ("twin", None), ("cat", None), ("None", None)],
+    [
+        ("7", "a/007.jpg"),
+        ("7.0", "a/007.jpg"),
+        ("A/cat", "a/cat.png"),
+        ("8", None),
+        ("twin", None),
+        ("cat", None),
+        ("None", None),
+    ],
 )
 def test_a_stem_or_a_number_must_mean_one_picture(typed, meant):
     pictures = photos("a/007.jpg", "a/8.jpg", "b/08.jpg", "a/cat.png", "twin.jpg", "twin.png")
@@ -202,8 +212,8 @@ FAULTS = {
         "line 3: caption has been turned into a date",
     ),
     "formula": ("a.xlsx", under_a_header("=oops"), "line 3: caption is a formula that was never computed"),
-    "cut json": ("a.json", json.dumps(RESULTS, indent=1)[:-9], "line 12: the JSON is damaged or cut short"),
-    "deep json": ("a.json", "[" * 100_000, "the JSON is damaged"),
+    "cut json": ("a.json", json.dumps(RESULTS, indent=1)[:-9], "line 12: the JSON .* is cut short"),
+    "deep json": ("a.json", "[" * 100_000, "the JSON has a syntax error"),
     "no objects": ("a.json", '{"annotations": [1]}', "is not a JSON table"),
     "boxes": ("a.json", '{"annotations": [{"image_id": 1, "bbox": []}]}', "column.* image, caption"),
     "cut tokens": ("a.txt", "a.jpg#0\tOne\na.jp", "line 2: a token file needs"),

@@ -8,7 +8,9 @@ from wisecrack.data.formats import EXTENSIONS
 
 _EXTENSION = rf"(?i:{'|'.join(map(re.escape, EXTENSIONS))})"
 # Flickr8k has a name that ends in .jpg.1. Some copies of Flickr30k leave out the #0.
-_TOKEN_LINE = re.compile(rf"([^\t#]+?(?=#)|[^\t]+?{_EXTENSION})(?:#\d+)? *\t([^\t]*)\s*")
+_TOKEN_LINE = re.compile(rf"([^\t#]*[^\s#](?=#)|[^\t]+?{_EXTENSION})(?:#\d+)? *\t([^\t]*+)\s*")
+# Token files have no quoting, but one that has been through a spreadsheet doubles a caption's quotes.
+_QUOTED = re.compile(r'"(?=.*"")((?:[^"]|"")*+)"')
 _NAME_OR_ID = re.compile(rf"\w{_EXTENSION}\b|^\"?\d+\"?(?:[;|]|,(?!\d))|\S *\t\s*\S")
 
 
@@ -17,14 +19,17 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
 
 
 def is_token_file(text: str) -> bool:
-    return bool(_TOKEN_LINE.fullmatch(text[:10_000].lstrip().partition("\n")[0]))
+    first = _TOKEN_LINE.fullmatch(text[:10_000].lstrip().partition("\n")[0])
+    return bool(first and first[2].strip())
 
 
 def token_records(text: str) -> Iterator[Record]:
     for number, line in numbered_lines(text):
         if not (found := _TOKEN_LINE.fullmatch(line)):
             raise LineError(number, "a token file needs NAME#N, a tab and a caption on each line")
-        yield Record(number, ("image", "caption"), [found[1].removeprefix("\ufeff"), found[2]])
+        quoted = _QUOTED.fullmatch(found[2].strip())
+        caption = quoted[1].replace('""', '"') if quoted else found[2]
+        yield Record(number, ("image", "caption"), [found[1].removeprefix("\ufeff"), caption])
 
 
 def listed_captions(text: str) -> list[str]:

@@ -51,7 +51,7 @@ def column_name(cell: str) -> str:
 
 def column_names(cells: Sequence[str], required: Sequence[str]) -> list[str]:
     """A header's names, with ours in place of other tools' where it lacks ours."""
-    names = [column_name(cell) for cell in cells]
+    names = ["file_name" if name in ("file name", "filename") else name for name in map(column_name, cells)]
     others = [(image, "image") for image in _OTHER_NAMES] + [("image_id", "image")] * ("image" in required)
     if "caption" in required:
         others += [(caption, "caption") for image, caption in _OTHER_NAMES.items() if image in names]

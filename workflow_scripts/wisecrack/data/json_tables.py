@@ -8,7 +8,9 @@ from typing import Any
 from wisecrack.data.delimited import LineError, Record, TableError
 
 # Numbers stay as they were written, so that a caption such as 1.50 keeps its zero.
-_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+_JSON = json.JSONDecoder(
+    parse_float=str, parse_int=str, parse_constant=lambda name: None if name == "NaN" else name
+)
 _CONTENT = re.compile(r"\S")
 
 
@@ -23,7 +25,9 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
     try:
         document, end = _JSON.raw_decode(text, start.start())
     except (json.JSONDecodeError, RecursionError) as error:
-        raise LineError(getattr(error, "lineno", 1), "the JSON is damaged or cut short") from error
+        raise LineError(
+            getattr(error, "lineno", 1), "the JSON has a syntax error, or is cut short"
+        ) from error
     if _CONTENT.search(text, end):
         return _lines(text)
     return enumerate(_entries(document), start=1)

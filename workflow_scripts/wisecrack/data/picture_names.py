@@ -43,8 +43,9 @@ def _readings(pictures: Mapping[str, Path], base: Path | None) -> Iterator[Calla
     yield lambda name: [name] if name in pictures else []
     for ignore_extension, ignore_case in product((False, True), repeat=2):
         yield _Index(pictures, ignore_case, ignore_extension).meanings
-    numbered = _grouped((str(coco_number(image_id)), image_id) for image_id in pictures)
-    yield lambda name: numbered.get(name, []) if name.isdigit() else []
+    numbers = {image_id: coco_number(image_id) for image_id in pictures}
+    numbered = _grouped((str(number), image_id) for image_id, number in numbers.items() if number is not None)
+    yield lambda name: numbered.get(name.removesuffix(".0"), [])  # as pandas may write a whole number
 
 
 def _from_folder(base: Path, pictures: Mapping[str, Path]) -> Callable[[str], list[str]]:
