@@ -8,6 +8,7 @@ from safetensors.torch import load_file, save_file
 
 from tiny_models import make_text_chat
 from wisecrack.errors import WisecrackError
+from wisecrack.kept import keeping
 from wisecrack.models import eight_bit
 from wisecrack.models.backends import load_backend
 from wisecrack.models.checkpoints import find_checkpoint
@@ -98,3 +99,19 @@ def test_a_missing_weight_is_named(writer, tmp_path):
 
     with pytest.raises(WisecrackError, match="up_proj"):
         load_backend(find_checkpoint(writer.path, None, tmp_path), "int8", tmp_path)
+
+
+def test_models_that_share_their_layers_score_as_they_do_apart(writer, tmp_path):
+    lesson = [Example(None, "the cat is", ("lost cow",), as_chat=True)]
+    finetune(writer, lesson, [], Recipe(5, 0.03, 1, 0, 4, 8, 0, "int8"), {}, tmp_path, tmp_path)
+
+    def scores():
+        models = [load_backend(writer, "int8", tmp_path, each) for each in (None, tmp_path / "adapter", None)]
+        return [dict(model.score(lesson)) for model in models]
+
+    with keeping(loaded := {}):
+        together = scores()
+
+    assert any(isinstance(each, EightBitLinear) for each in loaded.values())
+    assert together == scores()
+    assert together[0] != together[1]

@@ -1,6 +1,7 @@
 """Reads a language model into eight bits one weight at a time, so that it is never whole in 16."""
 
 from collections.abc import Container, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, GenerationConfig
 
 from wisecrack.errors import WisecrackError
+from wisecrack.kept import kept
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.eight_bit import EightBitLinear
 from wisecrack.models.hardware import best_dtype
@@ -29,11 +31,12 @@ def load_in_eight_bits(checkpoint: Checkpoint, config: Any, depth: int | None = 
         place, _, kind = name.rpartition(".")
         module = model.get_submodule(place)
         if type(module) is nn.Linear and kind == "weight" and module is not head:
-            smaller = EightBitLinear(weight, room, dtype)
+            # A writer and its chooser then hold the same layers, which neither changes.
+            smaller = kept([checkpoint, name], partial(EightBitLinear, weight, room, dtype))
             smaller.bias = module.bias
             model.set_submodule(place, smaller)
         else:
-            setattr(module, kind, nn.Parameter(weight.to(dtype, copy=True)))
+            setattr(module, kind, kept([checkpoint, name], partial(_parameter, weight, dtype)))
     if config.tie_word_embeddings:
         head.weight = model.get_input_embeddings().weight
     if missing := [name for name, weight in model.named_parameters() if weight.is_meta]:
@@ -41,10 +44,14 @@ def load_in_eight_bits(checkpoint: Checkpoint, config: Any, depth: int | None = 
             f"{checkpoint.name} cannot be read in eight bits: no safetensors file has its {missing[0]}"
         )
     # Training reads the output layer's own weight, which a tied model has as its embeddings anyway.
-    smaller = EightBitLinear(head.weight.detach())
+    smaller = kept([checkpoint, "head"], partial(EightBitLinear, head.weight.detach()))
     smaller.weight, smaller.bias = head.weight, head.bias
     model.set_output_embeddings(smaller)
     return model.eval()
+
+
+def _parameter(weight: Tensor, dtype: torch.dtype) -> nn.Parameter:
+    return nn.Parameter(weight.to(dtype, copy=True))
 
 
 def cut_short(model: Any, depth: int | None) -> Any:

@@ -40,6 +40,8 @@ def apply_adapter(model: Any, adapter: Path) -> None:
 def _replace_weights(model: nn.Module, path: Path) -> None:
     """One at a time, so that the model is never in memory twice."""
     weights = dict(model.named_parameters())
+    if any(isinstance(each, EightBitLinear) for each in model.modules()):
+        raise WisecrackError(f"{path} has whole weights, which do not go with int8; set precision to auto")
     with safe_open(path, "pt") as file:
         for name in file.keys():  # noqa: SIM118 (not a dict)
             tuned = file.get_tensor(name)
