@@ -22,6 +22,25 @@ def installed(*names):
     return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"{names[0]} is not on PATH")
 
 
+def wait_until(page, condition):
+    """Gives the condition's first true value. The page's events arrive meanwhile."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        page.wait_for_timeout(50)
+    return value
+
+
+def without_storage(context):
+    """As when a browser blocks sites' data: the very look at `localStorage` throws."""
+    refusal = "throw new DOMException('', 'SecurityError')"
+    context.add_init_script(f"Object.defineProperty(window, 'localStorage', {{get() {{ {refusal} }}}})")
+
+
+def warns_before_leaving(page):
+    return page.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
+
 @dataclass(frozen=True)
 class Device:
     """A browser at some size. Firefox cannot `tap`, so tests for every device `click`."""
@@ -44,10 +63,9 @@ class Device:
             return path
         # Firefox tells Playwright nothing of a file that a script made, so its folder is watched.
         button.click()
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while time.monotonic() < deadline:
-            files = [path for path in self.downloads.iterdir() if path.is_file()]
-            if len(files) == 1 and files[0].suffix != ".part" and files[0].stat().st_size:
-                return files[0].rename(Path(tempfile.mkdtemp(dir=self.downloads), files[0].name))
-            button.page.wait_for_timeout(100)
-        pytest.fail("no file was downloaded")
+        path = wait_until(button.page, self._finished_download)
+        return path.rename(Path(tempfile.mkdtemp(dir=self.downloads), path.name))
+
+    def _finished_download(self):
+        files = [path for path in self.downloads.iterdir() if path.is_file()]
+        return len(files) == 1 and files[0].suffix != ".part" and files[0].stat().st_size and files[0]

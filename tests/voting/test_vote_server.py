@@ -147,6 +147,28 @@ def test_an_open_page_cannot_vote_on_what_it_did_not_show(poll):
     assert visit(poll).post(opened, json={"choice": 1}).status_code == 409
 
 
+@pytest.mark.parametrize(
+    ("task", "first", "second"),
+    [
+        ("best", {"choice": 1, "reason": "first"}, {"choice": 1}),
+        ("criteria", {"ratings": [scores(0, 1, 2.5, 4, 5)] * 2}, {"ratings": [scores(1, 1, 1, 1, 1)] * 2}),
+    ],
+)
+def test_a_page_replaces_only_the_answer_that_it_showed(poll, task, first, second):
+    client = visit(poll)
+
+    def cast(answer, seen):
+        return client.post(address(client, task), json=answer, headers={"If-Match": f'"{seen["version"]}"'})
+
+    unanswered = client.get(f"/api/{task}/0").json()
+    assert [cast(first, unanswered).status_code for _ in range(2)] == [200, 200]
+    refused = cast(second, unanswered)
+    assert refused.status_code == 412
+    assert VoteStore(poll.folder).votes(task)[-1].answer.model_dump(exclude_defaults=True) == first
+    assert cast(second, refused.json()["earlier"]).is_success
+    assert VoteStore(poll.folder).votes(task)[-1].answer.model_dump(exclude_defaults=True) == second
+
+
 def test_after_a_rerun_a_rater_is_asked_again_with_the_ratings_that_hold(poll):
     client, given = visit(poll), scores(0, 1, 2.5, 4, 5)
     client.post(address(client, "criteria"), json={"ratings": [given] * 2}).raise_for_status()

@@ -3,6 +3,7 @@
 import base64
 import functools
 import random
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,11 +15,19 @@ from wisecrack.voting.tasks import WORDING, Task
 from wisecrack.voting.vote_store import VoteStore
 
 _recent_preview = functools.lru_cache(maxsize=256)(preview)
+# Of two answers that arrive together, the second must see the first.
+_casting = threading.Lock()
 
 
 class StaleBallotError(WisecrackError):
     def __init__(self) -> None:
         super().__init__("the study has changed since this page was opened; please reload it")
+
+
+class AnsweredElsewhereError(WisecrackError):
+    def __init__(self, earlier: dict[str, Any]) -> None:
+        super().__init__("you have answered this picture elsewhere since this page showed it")
+        self.earlier = earlier
 
 
 class RaterSession:
@@ -43,28 +52,26 @@ class RaterSession:
             jpeg = _recent_preview(question.path, ballot.picture)
         except PictureError as error:
             raise PictureError(f"this picture cannot be shown ({error}); please skip it") from error
-        latest = standing(self._store.votes(task, self._rater))
-        earlier = {subject: latest[subject][0] for subject in ballot.subjects if subject in latest}
-        scores = {
-            text: vote.scores.get(text) for subject, vote in earlier.items() for text in subject.captions
-        }
-        chosen = {vote.chosen for vote in earlier.values()}
         return {
             "ballot": ballot.id,
             "picture": f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
-            "captions": [
-                {"text": caption, "chosen": caption in chosen, "scores": scores.get(caption)}
-                for caption in ballot.captions
-            ],
-            "reason": next((vote.answer.reason for vote in earlier.values()), ""),
+            **_answer_shown(ballot, self._store.votes(task, self._rater)),
         }
 
-    def cast(self, task: Task, place: int, ballot_id: str, answer: Answer) -> None:
+    def cast(self, task: Task, place: int, ballot_id: str, answer: Answer, seen: str | None = None) -> None:
+        """`seen` is the version of the earlier answer that the rater was shown. No other is replaced."""
         _, ballot = self._at(task, place)
         # The server may have started again, with other captions or another seed, under an open page.
         if ballot.id != ballot_id:
             raise StaleBallotError
-        self._store.add(Vote(self._rater, ballot, answer))
+        vote = Vote(self._rater, ballot, answer)
+        with _casting:
+            if seen is not None:
+                earlier = _answer_shown(ballot, self._store.votes(task, self._rater))
+                # The same answer comes twice if the reply to the first was lost.
+                if earlier["version"] not in (seen, _answer_shown(ballot, [vote])["version"]):
+                    raise AnsweredElsewhereError(earlier)
+            self._store.add(vote)
 
     def _answered(self, task: Task) -> list[bool]:
         latest = standing(self._store.votes(task, self._rater))
@@ -80,3 +87,19 @@ class RaterSession:
         """Raters who stop early then leave different pictures unseen."""
         questions = self._questions[task]
         return random.Random(digest([self._seed, self._rater, task])).sample(questions, len(questions))
+
+
+def _answer_shown(ballot: Ballot, votes: Sequence[Vote]) -> dict[str, Any]:
+    """What stands of one rater's votes on a ballot, with a version that changes whenever that does."""
+    latest = standing(votes)
+    earlier = {subject: latest[subject][0] for subject in ballot.subjects if subject in latest}
+    scores = {text: vote.scores.get(text) for subject, vote in earlier.items() for text in subject.captions}
+    chosen = {vote.chosen for vote in earlier.values()}
+    shown = {
+        "captions": [
+            {"text": caption, "chosen": caption in chosen, "scores": scores.get(caption)}
+            for caption in ballot.captions
+        ],
+        "reason": next((vote.answer.reason for vote in earlier.values()), ""),
+    }
+    return shown | {"version": digest(shown)[:16]}

@@ -24,13 +24,16 @@ from wisecrack.voting import tasks
 from wisecrack.voting.ballots import Answer
 from wisecrack.voting.guard import Guard, refusal
 from wisecrack.voting.questions import Question
-from wisecrack.voting.rater_session import RaterSession, StaleBallotError
+from wisecrack.voting.rater_session import AnsweredElsewhereError, RaterSession, StaleBallotError
 from wisecrack.voting.vote_store import VoteStore, VoteStoreError
 
 log = logging.getLogger(__name__)
 
 PARTS = RESOURCES / "voting"
-FILES = [RESOURCES / "gallery" / "page.css", PARTS / "vote.css", PARTS / "vote.js", PARTS / "ballot.js"]
+FILES = [
+    *(RESOURCES / "gallery" / name for name in ("page.css", "storage.js")),
+    *(PARTS / name for name in ("vote.css", "vote.js", "ballot.js", "rater.js", "screen.js")),
+]
 _CODE = re.compile(r"[a-z0-9]{12}")
 
 
@@ -55,7 +58,8 @@ def build_app(
 
     async def cast(request: Request) -> Response:
         answer = Answer.model_validate_json(await request.body())
-        await run_in_threadpool(session(request).cast, **request.path_params, answer=answer)
+        seen = request.headers.get("if-match", "").strip('"') or None
+        await run_in_threadpool(session(request).cast, **request.path_params, answer=answer, seen=seen)
         return JSONResponse({"stored": True})
 
     return Starlette(
@@ -92,4 +96,6 @@ def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, VoteStoreError):
         log.error("Error: %s", error)
         return refusal(503, "the study cannot use its storage; please tell whoever runs it")
+    if isinstance(error, AnsweredElsewhereError):
+        return JSONResponse({"error": str(error), "earlier": error.earlier}, 412)
     return refusal(409 if isinstance(error, StaleBallotError) else 422, first_fault(error))
