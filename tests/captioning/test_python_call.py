@@ -21,8 +21,9 @@ def picture(tmp_path):
 
 @pytest.fixture
 def server():
+    labelled = {"Rating:": "Reason: Harmless.\nRating: 1", '"Caption:"': "Blocks.\nCaption: Mind the step."}
     with LoopbackServer() as server:
-        server.says = lambda prompt, _: "Reason: Harmless.\nRating: 1" if "Rating:" in prompt else None
+        server.says = lambda prompt, _: next((labelled[label] for label in labelled if label in prompt), None)
         yield server
 
 
