@@ -111,7 +111,8 @@ function showProgress() {
   const isSlow = picture.style === "sarcasm" && stage !== "waiting";
   const hasSome = picture.captions.some(({ style }) => style === picture.style);
   const again = has_changed ? "Write new captions" : problem ? "Try again" : "More captions";
-  setText(byId("stage-note"), !stage ? "" : !state.is_warm ? WARMING : isSlow ? SLOW_SARCASM : STAGES[stage]);
+  const doing = !state.is_warm ? WARMING : isSlow ? SLOW_SARCASM : STAGES[stage];
+  setText(byId("stage-note"), stage && !state.offline ? doing : "");
   setText(byId("problem"), problem && sentence(`No new captions: ${problem}`));
   setText(byId("more"), hasSome || problem ? again : "Write captions");
   // Not `disabled`, which would drop the keyboard's focus.

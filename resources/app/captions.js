@@ -73,6 +73,8 @@ export function showCaptions(open) {
   picture = open;
   const numbers = listed();
   const chosen = numbers.includes(picture.chosen) ? picture.chosen : numbers[0];
+  // New captions arrive at the top of a list that may scroll.
+  if (!rows.has(numbers[0])) requestAnimationFrame(() => byId("captions").scrollTo(0, 0));
   arrange(byId("captions"), numbers.map((number) => rowOf(number, chosen)));
   return picture.captions[chosen];
 }

@@ -33,6 +33,7 @@ async function sendEdits() {
     await ask(path, "PATCH", changes).catch((error) => {
       // One that the server will never take must not hold up the others.
       if (![404, 413, 422].includes(error.status)) throw error;
+      state.version = null;
     });
     if (unsent.get(path) === changes) unsent.delete(path);
   }
