@@ -7,24 +7,24 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_shelf: ContextVar[dict[str, Any] | None] = ContextVar("shelf", default=None)
+_loaded: ContextVar[dict[str, Any] | None] = ContextVar("loaded", default=None)
 
 
 @contextmanager
-def keeping(shelf: dict[str, Any]) -> Iterator[None]:
-    token = _shelf.set(shelf)
+def keeping(loaded: dict[str, Any]) -> Iterator[None]:
+    token = _loaded.set(loaded)
     try:
         yield
     finally:
-        _shelf.reset(token)
+        _loaded.reset(token)
 
 
 def kept(key: Any, make: Callable[[], T]) -> T:
     """Within `keeping`, what was made for a key with this `repr` before. Elsewhere, always a new one."""
-    shelf = _shelf.get()
-    if shelf is None:
+    loaded = _loaded.get()
+    if loaded is None:
         return make()
-    if repr(key) not in shelf:
-        shelf[repr(key)] = make()
-    found: T = shelf[repr(key)]
+    if repr(key) not in loaded:
+        loaded[repr(key)] = make()
+    found: T = loaded[repr(key)]
     return found

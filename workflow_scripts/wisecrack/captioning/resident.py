@@ -45,7 +45,7 @@ class Resident:
 
     def __init__(self) -> None:
         self._turn = threading.Lock()
-        self._shelf: dict[str, Any] = {}
+        self._loaded: dict[str, Any] = {}
         self._models: Any = None
         self._announced: set[str] = set()
 
@@ -68,7 +68,7 @@ class Resident:
 
     @contextmanager
     def _ready_for(self, study: Study, captioner: Captioner | SarcasticCaptioner) -> Iterator[Path]:
-        with self._turn, keeping(self._shelf), TemporaryDirectory(prefix="wisecrack-") as folder:
+        with self._turn, keeping(self._loaded), TemporaryDirectory(prefix="wisecrack-") as folder:
             if isinstance(captioner, Captioner):
                 own = (study.settings.models[name] for name in sorted(captioner.models))
                 models = [study.settings.cache.absolute(), *(model for model in own if model.runs_here)]
@@ -80,6 +80,6 @@ class Resident:
             yield Path(folder)
 
     def _let_go(self) -> None:
-        if self._shelf:
-            self._shelf.clear()
+        if self._loaded:
+            self._loaded.clear()
             gc.collect()
