@@ -2,12 +2,11 @@
 
 import { showCaptions } from "./captions.js";
 import { acceptPictures } from "./intake.js";
-import { action, arrange, byId, copyOf, fitToText, onEnter, sentence, setPressed, setText, showBlob } from "./parts.js";
+import { action, arrange, byId, copyOf, fitToText, onEnter, sentence, setPressed, setText, showBlob, titleOf } from "./parts.js";
 import { showStage } from "./stage.js";
 import { ask, edit, isWorkedOn, state, sync, watch } from "./store.js";
 
 const IS_HERE = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
-const LABELS = { description: "What it sees", sentiment: "What it really thinks" };
 const STAGES = { waiting: "Waiting for its turn…", looking: "Looking at the picture…", writing: "Thinking of something funny…" };
 const SLOW_SARCASM = "Working up some sarcasm. It loads its own models, so this can take minutes…";
 const WARMING = "Loading the models. The first time, they are downloaded too…";
@@ -16,7 +15,6 @@ const thumbnails = new Map();
 let picture;
 
 const notesOf = ({ notes, style }) => notes[style];
-const titleOf = (step) => LABELS[step] ?? `${step[0].toUpperCase()}${step.slice(1).replaceAll("_", " ")}`;
 
 function open(id) {
   // The tab's history remembers it through a reload.
@@ -118,12 +116,10 @@ function showProgress() {
   // Not `disabled`, which would drop the keyboard's focus.
   byId("more").setAttribute("aria-disabled", Boolean(stage));
   byId("more").classList.toggle("primary", !stage && (has_changed || !hasSome));
-  byId("stage").classList.toggle("busy", stage === "looking");
 }
 
 const write = action("no new captions", async () => {
   const { id, style } = picture;
-  if (notesOf(picture).stage) return;
   await sync(); // the notes first
   await ask(`pictures/${id}/captions`, "POST", { style });
   await sync();
@@ -135,7 +131,7 @@ function correct(text) {
   edit(`pictures/${picture.id}/notes/${picture.style}`, notes, { own });
 }
 
-byId("more").onclick = write;
+byId("more").onclick = () => notesOf(picture).stage || write();
 byId("undo").onclick = () => correct("");
 byId("own").oninput = ({ target }) => {
   target.dataset.typed = true;

@@ -1,7 +1,7 @@
 // A picture's captions: picking, editing and starring them.
 
-import { arrange, byId, copyOf, fitToText, onEnter, setPressed, setText } from "./parts.js";
-import { edit } from "./store.js";
+import { arrange, byId, copyOf, fitToText, onEnter, setPressed, setText, titleOf } from "./parts.js";
+import { edit, state } from "./store.js";
 
 let picture;
 const rows = new Map();
@@ -36,6 +36,7 @@ function newRow(number) {
     field.value = line().text;
     fitToText(field);
     field.focus();
+    row.scrollIntoView({ block: "nearest" });
   };
   field.oninput = () => {
     fitToText(field);
@@ -59,7 +60,10 @@ function rowOf(number, chosen) {
   const pick = row.querySelector(".pick");
   setText(pick.querySelector("span"), text);
   setText(pick.querySelector("small"), [otherStyle, text !== written && "edited"].filter(Boolean).join(", "));
-  pick.title = Object.entries(steps).map(([name, said]) => `${name}: ${said}`).join("\n");
+  const told = (entries) => entries.map(([name, said]) => `${titleOf(name)}: ${said}`).join("\n");
+  pick.title = told(Object.entries(steps));
+  // The steps that all of a picture's captions share are in the notes.
+  setText(pick.querySelector(".why"), told(Object.entries(steps).filter(([name]) => !state.steps[style]?.includes(name))));
   pick.setAttribute("aria-current", number === chosen);
   row.classList.toggle("chosen", number === chosen);
   setText(row.querySelector(".star"), starred ? "★" : "☆");

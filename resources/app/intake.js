@@ -36,13 +36,9 @@ export function acceptPictures(open) {
 
   for (const button of document.querySelectorAll("[data-sample]")) {
     const name = button.dataset.sample;
-    fetch(`samples/${name}`)
-      .then((response) => response.blob())
-      .then((blob) => {
-        showBlob(button.querySelector("img"), blob);
-        button.onclick = () => take([new File([blob], name)]);
-      })
-      .catch(() => button.remove());
+    const sample = fetch(`samples/${name}`).then((response) => response.blob());
+    sample.then((blob) => showBlob(button.querySelector("img"), blob)).catch(() => button.remove());
+    button.onclick = async () => take([new File([await sample], name)]);
   }
 
   addEventListener("paste", (event) => {

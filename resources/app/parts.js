@@ -1,10 +1,12 @@
 // Small helpers for the page's elements.
 
 const TOAST_MS = 2500;
+const LABELS = { description: "What it sees", sentiment: "What it really thinks" };
 let toastTimer;
 
 export const byId = (id) => document.getElementById(id);
 export const copyOf = (id) => byId(id).content.firstElementChild.cloneNode(true);
+export const titleOf = (step) => LABELS[step] ?? `${step[0].toUpperCase()}${step.slice(1).replaceAll("_", " ")}`;
 export const sentence = (text) => text && `${text[0].toUpperCase()}${text.slice(1).replace(/[^.!?]$/u, "$&.")}`;
 
 // A live region is read out again whenever it is written to.

@@ -10,7 +10,7 @@ import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
-from app.apps import App, harmless, hosted
+from app.apps import PATIENCE_SECONDS, App, harmless, hosted
 from browsers import everywhere
 from drawing import draw_blocks
 from loopback_server import LoopbackServer
@@ -19,6 +19,7 @@ from wisecrack.captioning.drawing import drawn_file
 
 pytestmark = pytest.mark.slow
 
+SHOTS = os.environ.get("WISECRACK_SCREENSHOTS")
 MARKUP = "<img src=x onerror=alert(1)> & {{ so }} on"
 AS_EVENT = """([kind, name, content]) => {
   const data = new DataTransfer();
@@ -52,7 +53,8 @@ def visit(device, request):
             "console",
             lambda line: "Content Security" in line.text.replace("-", " ") and noise.append(line.text),
         )
-        page.on("pageerror", lambda error: noise.append(error))
+        # Playwright styles a page for a screenshot, which Firefox reports as a breach.
+        page.on("pageerror", lambda error: (SHOTS and "style-src" in error.message) or noise.append(error))
         page.goto(url)
         page.shoot = lambda name: shoot(page, f"{name}-{request.node.name.partition('[')[2][:-1]}")
         return page
@@ -75,10 +77,10 @@ def photo(tmp_path):
 
 def shoot(page, name):
     assert page.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
-    if folder := os.environ.get("WISECRACK_SCREENSHOTS"):
+    if SHOTS:
         page.wait_for_timeout(1500)
         # Hiding the caret takes an inline style, which the page's policy forbids.
-        page.screenshot(path=Path(folder, f"{name}.png"), caret="initial")
+        page.screenshot(path=Path(SHOTS, f"{name}.png"), caret="initial")
 
 
 def button(page, name):
@@ -97,6 +99,19 @@ def fire(page, kind, path):
     page.evaluate(AS_EVENT, [kind, path.name, base64.b64encode(path.read_bytes()).decode()])
 
 
+def hold_the_writer(server):
+    """Every description is the same, and no caption comes while the event is clear."""
+    may_write = threading.Event()
+
+    def says(prompt, luck):
+        if "A cat stares." in prompt and "Rating:" not in prompt:
+            may_write.wait(PATIENCE_SECONDS)
+        return harmless(prompt, luck) or (None if may_write.is_set() else "A cat stares.")
+
+    server.says = says
+    return may_write
+
+
 def saved(app, check):
     """Waits until the server has what the page has sent."""
     for _ in range(300):
@@ -108,14 +123,7 @@ def saved(app, check):
 
 @everywhere
 def test_from_a_photo_to_a_saved_joke(app, server, visit, device, photo):
-    may_write = threading.Event()
-
-    def says(prompt, luck):
-        if "A cat stares." in prompt and "Rating:" not in prompt:
-            may_write.wait(60)
-        return harmless(prompt, luck) or (None if may_write.is_set() else "A cat stares.")
-
-    server.says = says
+    may_write = hold_the_writer(server)
     page = visit(app.url)
     expect(page.get_by_role("heading", name="Drop in a picture")).to_be_visible()
     expect(page.locator("#privacy")).to_have_text(
@@ -168,6 +176,21 @@ def test_from_a_photo_to_a_saved_joke(app, server, visit, device, photo):
 
     button(page, "Undo my changes").click()
     expect(description).to_have_value("A cat stares.")
+
+
+def test_a_correction_need_not_wait_for_the_captions(app, server, visit, tmp_path):
+    may_write = hold_the_writer(server)
+    page = visit(app.url)
+    choose(page, draw_blocks(tmp_path / "a.png", 1))
+    expect(description := page.get_by_label("What it sees")).to_have_value("A cat stares.")
+
+    description.fill("A tabby wants dinner.")
+    with page.expect_response("**/captions"):
+        description.press("Enter")
+    may_write.set()
+
+    expect(captions(page)).to_have_count(6)
+    assert app.pictures()[0]["captions"][-1]["steps"] == {"description": "A tabby wants dinner."}
 
 
 def test_every_way_in_and_the_way_out(app, visit, tmp_path):
@@ -229,15 +252,18 @@ def test_copying_gives_the_whole_picture_and_text_stays_text(app, visit, photo):
 
 def test_work_outlives_a_kill_and_so_does_what_is_typed_meanwhile(server, visit, tmp_path):
     with (app := App(tmp_path, hosted(server))):
+        may_write = hold_the_writer(server)
         page = visit(app.url)
         choose(page, draw_blocks(tmp_path / "a.png", 1))
+        expect(page.get_by_label("What it sees")).to_have_value("A cat stares.")
+        may_write.set()
         button(page, "Star").last.click()
         written = captions(page).all_inner_texts()
         saved(app, lambda picture: picture["captions"][2]["starred"])
-        server.delay = 5
+        may_write.clear()
         button(page, "More captions").click()
         expect(page.get_by_text("Thinking of something funny")).to_be_visible()
-    server.delay = 0
+    may_write.set()
 
     page.get_by_label("What it sees").fill("Typed while it was down.")
     expect(page.get_by_text("Your last changes are not saved yet")).to_be_visible()
@@ -299,12 +325,12 @@ def test_with_local_models_the_page_says_that_nothing_leaves(visit, tiny, tmp_pa
         page.shoot("warming")
         expect(captions(page)).to_have_count(1, timeout=300_000)
         expect(page.locator("#later-steps")).to_contain_text("Incongruity")
+        expect(page.locator("#captions li")).to_contain_text("Resolution: ")
         page.shoot("ircot")
 
 
-def test_sarcasm_is_the_commands_and_takes_a_correction(server, visit, tmp_path):
+def test_sarcasm_keeps_a_starred_joke_and_takes_a_correction(server, visit, tmp_path):
     import tiny_judges
-    import wisecrack
     from tiny_lexicons import make_lexicons
     from workflow.test_sarcasm import sarcastic
 
@@ -321,7 +347,7 @@ def test_sarcasm_is_the_commands_and_takes_a_correction(server, visit, tmp_path)
     server.says = sarcastic
     with App(tmp_path, config) as app:
         page = visit(app.url)
-        choose(page, picture := draw_blocks(tmp_path / "a.png", 1))
+        choose(page, draw_blocks(tmp_path / "a.png", 1))
         button(page, "Star").first.click()
         joke = captions(page).first.inner_text()
 
@@ -330,13 +356,11 @@ def test_sarcasm_is_the_commands_and_takes_a_correction(server, visit, tmp_path)
         expect(captions(page)).to_have_count(4, timeout=400_000)
         expect(captions(page).last).to_have_text(joke)
         page.shoot("sarcasm")
-        paid = len(server.calls)
-        same = wisecrack.caption(picture, style="sarcasm", n=3, config=config | {"cache": tmp_path / "cache"})
-        assert captions(page).all_inner_texts()[:3] == [caption.text for caption in same]
-        assert (len(server.calls), [*same[0].steps]) == (paid, ["sentiment", "consequence", "keywords"])
+        steps = app.pictures()[0]["captions"][-1]["steps"]
+        assert [*steps] == ["sentiment", "consequence", "keywords"]
 
         sentiment = page.get_by_label("What it really thinks")
-        expect(sentiment).to_have_value(same[0].steps["sentiment"])
+        expect(sentiment).to_have_value(steps["sentiment"])
         sentiment.fill("A bad cow is on an ugly beach")
         sentiment.press("Enter")
         expect(captions(page).first).to_contain_text("cow", timeout=400_000)

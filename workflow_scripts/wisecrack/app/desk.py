@@ -25,7 +25,8 @@ class Desk:
         """Raises for a set-up that can write no humour. One that can write no sarcasm only goes without."""
         self._album, self._config, self._resident = album, config, Resident()
         self._waiting: queue.SimpleQueue[tuple[str, Style]] = queue.SimpleQueue()
-        self._asking = threading.Lock()
+        self._asking = threading.RLock()
+        self._asked_again: set[tuple[str, Style]] = set()
         self.is_warm = False
         self.stages: dict[tuple[str, Style], str] = {}  # "waiting", "looking" or "writing"
         self.steps: dict[Style, list[str]] = {}  # of each style that can run
@@ -38,11 +39,13 @@ class Desk:
         threading.Thread(target=self._work, daemon=True).start()
 
     def ask(self, picture: str, style: Style) -> None:
-        """A second request while the first is under way is the same request."""
+        """A second request while the first is under way counts only if the notes have changed."""
         if style not in self.steps:
             raise WisecrackError(f"these settings cannot write {style}")
         with self._asking:
-            if (picture, style) not in self.stages:
+            if (picture, style) in self.stages:
+                self._asked_again.add((picture, style))
+            else:
                 self._note(picture, style, "")
                 self._reach(picture, style, "waiting")
                 self._waiting.put((picture, style))
@@ -79,7 +82,12 @@ class Desk:
                 except Exception as error:
                     log.exception("Error: captioning failed")
                     self._note(picture, style, f"captioning failed with {error!r}; the terminal says more")
-            del self.stages[picture, style]
+            with self._asking, suppress(GoneError, OSError):
+                del self.stages[picture, style]
+                if (picture, style) in self._asked_again:
+                    self._asked_again.remove((picture, style))
+                    if (entry := self._album[picture]).brief(style) not in entry.notes[style].takes:
+                        self.ask(picture, style)
             self._album.touch()
 
     def _write(self, picture: str, style: Style) -> None:

@@ -17,6 +17,7 @@ from starlette.staticfiles import StaticFiles
 from wisecrack.app.album import Album, Entry, GoneError, Layout, Style
 from wisecrack.app.desk import SAMPLES, Desk
 from wisecrack.captioning.drawing import MOST_CHARACTERS, draw_caption, drawn_file, encoded
+from wisecrack.data.formats import EXTENSIONS
 from wisecrack.errors import WisecrackError
 from wisecrack.paths import RESOURCES
 from wisecrack.validation import first_fault
@@ -69,6 +70,7 @@ class Drawing(Form):
 def build_app(album: Album, desk: Desk, secret: str | None) -> Starlette:
     page = jinja2.Template((PARTS / "page.html.j2").read_text(encoding="utf-8"), autoescape=True).render(
         samples=[path.name for path in SAMPLES],
+        extensions=EXTENSIONS,
         most_bytes=MOST_UPLOAD_BYTES,
         most_note=MOST_NOTE_CHARACTERS,
         most_caption=MOST_CHARACTERS,
