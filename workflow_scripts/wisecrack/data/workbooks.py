@@ -47,7 +47,7 @@ def read_sheets(data: bytes, most_bytes: int) -> list[Sheet]:
 
 def workbook_records(sheets: list[Sheet], required: Sequence[str], wanted: Sequence[str]) -> Iterator[Record]:
     """Those of the one sheet that has the required columns."""
-    found = [(sheet, *header) for sheet in sheets if (header := _header(sheet, required, wanted))]
+    found = [(sheet, *row) for sheet in sheets if (row := _header(sheet, required, wanted))]
     if len(found) > 1:
         titles = " and ".join(repr(sheet.title) for sheet, _, _ in found[:2])
         raise TableError(f"has a table on both the sheets {titles}; join them, or hide all but one")
