@@ -4,7 +4,7 @@ import logging
 import queue
 import threading
 from contextlib import suppress
-from typing import Any, get_args
+from typing import Any
 
 from wisecrack.app.album import Album, GoneError, Line, Style
 from wisecrack.captioning.resident import Layers, Resident, plan
@@ -31,9 +31,9 @@ class Desk:
         self.stages: dict[tuple[str, Style], str] = {}  # "waiting", "looking" or "writing"
         self.steps: dict[Style, list[str]] = {}  # of each style that can run
         self.recipients: list[dict[str, Any]] = []
-        for style in get_args(Style):
-            with suppress(WisecrackError if style == "sarcasm" else ()):
-                self._learn(style)
+        self._learn("humor")
+        with suppress(WisecrackError):
+            self._learn("sarcasm")
 
     def start(self) -> None:
         threading.Thread(target=self._work, daemon=True).start()

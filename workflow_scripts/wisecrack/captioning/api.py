@@ -45,7 +45,7 @@ class Captions(list[Caption]):
         from wisecrack.captioning.drawing import encoded
 
         preview = base64.b64encode(encoded(self._preview, "JPEG")).decode()
-        return jinja2.Template(_IN_A_NOTEBOOK, autoescape=True).render(preview=preview, captions=self)
+        return str(jinja2.Template(_IN_A_NOTEBOOK, autoescape=True).render(preview=preview, captions=self))
 
 
 def caption(

@@ -20,12 +20,13 @@ from wisecrack.data.job import Job
 from wisecrack.data.pictures import checked_size
 from wisecrack.data.sources import Tracked
 from wisecrack.data.steps import images
+from wisecrack.data.store import file_digest
 from wisecrack.errors import PictureError, WisecrackError
 from wisecrack.humor.steps import penalty
 from wisecrack.kept import kept
 from wisecrack.models.access import open_chooser, open_model
 from wisecrack.models.checkpoints import stamp
-from wisecrack.models.interface import Example
+from wisecrack.models.interface import Example, Picture
 from wisecrack.models.steps import checkpoint
 from wisecrack.paths import PENALTY_WORDS
 from wisecrack.progress import job_title
@@ -109,7 +110,7 @@ class Captioner:
             return set(texts) - unfit(job, shown, self._screen_prompt, self._settings.seed)
 
         tables: dict[str | None, Path] = {}
-        scene = {}
+        scene: dict[str, str] = {}
         for step in self._steps:
             tables[step.table] = self._ask(jobs, step, tables, given)
             if step not in self._scene:
@@ -135,7 +136,7 @@ class Captioner:
             for row in rows
         ]
 
-    def warm_up(self, folder: Path) -> None:
+    def warm_up(self, folder: Path, any_picture: Path) -> None:
         """Loads each model that runs here, by a question that no cache can answer."""
         jobs, word = _Jobs(self._study, folder), secrets.token_hex(4)
         if self._screen and not self._screen_prompt:
@@ -143,10 +144,12 @@ class Captioner:
         for role in dict.fromkeys(step.model for step in [*self._steps, *filter(None, [self._selector])]):
             if self._settings.model(role).runs_here:
                 job = jobs.job("warm", {"model": jobs.model(role)})
+                sees = self.models[self._settings.model_name(role)]
+                picture = Picture(file_digest(any_picture), any_picture) if sees else None
                 chooses = self._selector and self._selector.model == role
                 for model in open_model(job, "model", role)[0], chooses and open_chooser(job, "model"):
-                    with suppress(WisecrackError):  # a captioner such as BLIP needs a picture
-                        _ = model and model.score([Example(None, word, ("a",))])
+                    with suppress(WisecrackError):  # not every model can score
+                        _ = model and model.score([Example(picture, word, ("a",))])
 
     def _given(self, jobs: "_Jobs", image_id: str) -> dict[str, list[str]]:
         """The corrections in the settings' table, and over them those that were wished for."""
@@ -180,7 +183,7 @@ class Captioner:
         inputs: Inputs = {
             "scene": tables.get(self._outline.scene),
             "candidates": jobs.run("pool", pool, {"members": members}) if own.pool else members,
-            "selector": jobs.model(selector and selector.model),
+            "selector": jobs.model(selector.model if selector else None),
             "screen": jobs.model(self._screen),
         }
         return jobs.run(

@@ -64,7 +64,7 @@ class Resident:
         study, captioner = plan(any_picture, "humor", config, Wishes())
         assert isinstance(captioner, Captioner)
         with self._ready_for(study, captioner) as folder:
-            captioner.warm_up(folder)
+            captioner.warm_up(folder, any_picture)
 
     @contextmanager
     def _ready_for(self, study: Study, captioner: Captioner | SarcasticCaptioner) -> Iterator[Path]:
