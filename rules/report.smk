@@ -13,6 +13,7 @@ use rule picture_step as gallery with:
         tables=later(tables_behind, study.methods),
         penalty=plan.penalty(later(marked_model, study.methods)),
         scores="results/table2.parquet",
+        differences="results/table2_differences.parquet",
         screen=SCREEN,
     output:
         page=report("results/gallery.html", caption="../resources/report/gallery.rst", category="Gallery"),

@@ -1,7 +1,60 @@
-// Editing what a model saw, and downloading them as a corrections table.
+// Editing what a model saw, keeping the edits in the browser, and downloading them as a corrections table.
 
-// For each picture's name, the text of each edited step.
-const edits = new Map();
+const EDITS = "wisecrack-edits:";
+let areEditsDownloaded = false;
+
+// A Map from each edited step to its `text`, and what it `was`. It is read afresh, since another tab may write.
+function editsOf(picture) {
+  return new Map(JSON.parse(recall(EDITS + picture.key) ?? "[]"));
+}
+
+function storeEdits(picture, edits) {
+  remember(EDITS + picture.key, edits.size ? JSON.stringify([...edits]) : null);
+  areEditsDownloaded = false;
+  markEdited();
+}
+
+const isEdited = (picture) => correctable.some((name) => editsOf(picture).has(name));
+
+// In place, because the focus returns to a card when the dialog closes.
+function markEdited() {
+  const count = pictures.filter(isEdited).length;
+  labelFilter("edited-only", count, "edited");
+  for (const button of document.querySelectorAll(".download-corrections")) button.hidden = !count;
+  for (const tag of document.querySelectorAll(".edited")) tag.hidden = !isEdited(tag.picture);
+  byId("unkept").hidden = !wouldLose(EDITS);
+}
+
+const editedTag = (picture) => element("b", { className: "tag edited", picture, hidden: !isEdited(picture) }, "Edited");
+
+function offerCorrection(picture, { scene, sceneSteps }) {
+  const written = new Map(scene.map(({ name, text }) => [name, text]));
+  const kept = editsOf(picture);
+  const fields = sceneSteps.map((name) => {
+    const shown = written.get(name) ?? "";
+    // After a rerun the page shows the edit itself, which must stay in the table.
+    const was = kept.get(name)?.was ?? shown;
+    const oninput = ({ target: { value: text } }) => {
+      const edits = editsOf(picture);
+      if (text.trim() && text.trim() !== was.trim()) edits.set(name, { text, was });
+      else edits.delete(name);
+      storeEdits(picture, edits);
+      byId("discard-edits").hidden = !isEdited(picture);
+    };
+    const value = kept.get(name)?.text ?? (veiled.has(shown) ? "" : shown);
+    return element("label", {}, titleOf(name), " ", element("textarea", { name, value, rows: 3, dir: "auto", oninput }));
+  });
+  fill("correction-fields", fields);
+  fill("correction-tag", editedTag(picture));
+  byId("correction").hidden = !correctable.length || !fields.length || !picture.preview;
+  byId("correction").open ||= isEdited(picture);
+  byId("discard-edits").hidden = !isEdited(picture);
+  byId("discard-edits").onclick = () => {
+    storeEdits(picture, new Map());
+    offerCorrection(picture, { scene, sceneSteps });
+    byId("correction").querySelector("summary").focus();
+  };
+}
 
 // A spreadsheet would run a cell that starts like a formula; the apostrophe keeps it text.
 // The rule is that of data/tables.py, which takes the apostrophe off again.
@@ -9,24 +62,19 @@ function csvCell(text) {
   return `"${text.replace(/^(?='*\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
 }
 
-function offerCorrection(picture, { scene, sceneSteps }) {
-  const written = new Map(scene.map(({ name, text }) => [name, veiled.has(text) ? "" : text]));
-  const fields = sceneSteps.map((name) => {
-    const value = edits.get(picture.name)?.get(name) ?? written.get(name) ?? "";
-    return element("textarea", { name, value, rows: 3, dir: "auto", oninput: keep });
-  });
-  function keep() {
-    const typed = fields.map(({ name, value }) => [name, value]);
-    edits.set(picture.name, new Map([...(edits.get(picture.name) ?? []), ...typed]));
-  }
-  fill("correction-fields", fields.map((field) => element("label", {}, titleOf(field.name), " ", field)));
-  byId("correction").hidden = !correctable || !fields.length || !picture.preview;
-  byId("download-corrections").onclick = () => {
-    keep();
-    const steps = [...new Set([...edits.values()].flatMap((texts) => [...texts.keys()]))];
-    const rows = [...edits].map(([name, texts]) => [name, ...steps.map((step) => texts.get(step) ?? "")]);
-    const lines = [["image", ...steps].join(), ...rows.map((row) => row.map(csvCell).join()), ""];
-    // Excel takes a file without the byte-order mark for a legacy encoding.
-    download(new Blob(["\ufeff", lines.join("\r\n")], { type: "text/csv" }), "corrections.csv");
-  };
+// A step that was not edited stays empty, so that the model makes it again from the corrected ones.
+function downloadCorrections() {
+  const edited = pictures.filter(isEdited).map((picture) => [picture.name, editsOf(picture)]);
+  const steps = correctable.filter((step) => edited.some(([, edits]) => edits.has(step)));
+  const rows = edited.map(([name, edits]) => [name, ...steps.map((step) => edits.get(step)?.text ?? "")]);
+  const lines = [["image", ...steps].join(), ...rows.map((row) => row.map(csvCell).join()), ""];
+  // Excel takes a file without the byte-order mark for a legacy encoding.
+  download(new Blob(["\ufeff", lines.join("\r\n")], { type: "text/csv" }), "corrections.csv");
+  areEditsDownloaded = true;
 }
+
+for (const button of document.querySelectorAll(".download-corrections")) button.onclick = downloadCorrections;
+addEventListener("storage", markEdited);
+addEventListener("beforeunload", (event) => {
+  if (wouldLose(EDITS) && !areEditsDownloaded) event.preventDefault();
+});

@@ -33,13 +33,19 @@ function fill(id, ...children) {
   byId(id).replaceChildren(...children.flat().filter(Boolean));
 }
 
+// A filter with nothing to show is hidden, unless it is still on.
+function labelFilter(id, count, kind) {
+  fill(id, `${count} ${kind}`);
+  byId(id).hidden = !count && byId(id).ariaPressed === "false";
+}
+
 function titleOf(step) {
   if (step === "sentiment") return "Sentimental caption";
   return step[0].toUpperCase() + step.slice(1).replaceAll("_", " ");
 }
 
 function failureNote(reason) {
-  return reason && element("span", { className: "failure" }, element("b", {}, "Failed: "), reason);
+  return reason && element("span", { className: "failure" }, element("b", {}, "Failed: "), markFound(reason));
 }
 
 function veilNote() {
@@ -49,7 +55,7 @@ function veilNote() {
 function captionText(caption) {
   if (veiled.has(caption?.text)) return veilNote();
   if (caption?.failure) return failureNote(caption.failure);
-  if (caption?.text) return element("span", { className: "caption", dir: "auto" }, caption.text);
+  if (caption?.text) return element("span", { className: "caption", dir: "auto" }, markFound(caption.text));
   return element("span", { className: "muted" }, "No caption");
 }
 

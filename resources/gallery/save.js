@@ -32,10 +32,14 @@ function setCaption(context, text, width) {
   }
 }
 
-function savedName(name) {
-  const stem = name.replace(/\.[^./]*$/, "").replace(/[^\p{L}\p{M}\p{N}_]+/gu, "-");
-  // Fifty characters are within every file system's 255 bytes.
-  return `${[...stem].slice(-50).join("").replace(/^-|-$/g, "") || "picture"}-captioned.jpg`;
+// The mark tells apart captions that begin alike. Sixty characters are within every file system's 255 bytes.
+function savedName(name, caption) {
+  const letters = (text) => [...text.replace(/['’]/g, "").replace(/[^\p{L}\p{M}\p{N}_]+/gu, "-")];
+  const stem = letters(name.replace(/\.[^./]*$/, "")).slice(-30);
+  const opening = letters(caption.toLowerCase()).slice(0, 25);
+  const hash = [...(name + caption)].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 1679609, 0);
+  const parts = [stem.join(""), opening.join(""), hash.toString(36).padStart(4, "0")];
+  return `${parts.join("-").replace(/-+/g, "-").replace(/^-/, "")}.jpg`;
 }
 
 async function saveWithCaption(picture, text) {
@@ -58,5 +62,5 @@ async function saveWithCaption(picture, text) {
   const direction = RIGHT_TO_LEFT.test(text) ? "rtl" : "ltr";
   Object.assign(context, { font, direction, fillStyle: "#1c1a17", textAlign: "center", textBaseline: "middle" });
   lines.forEach((line, row) => context.fillText(line, width / 2, drawnHeight + margin + (row + 0.5) * leading));
-  canvas.toBlob((blob) => download(blob, savedName(picture.name)), "image/jpeg", 0.92);
+  canvas.toBlob((blob) => download(blob, savedName(picture.name, text)), "image/jpeg", 0.92);
 }

@@ -43,6 +43,15 @@ def one_method(folder, captions, size=(120, 90)):
     }
 
 
+def differences(**intervals):
+    """For each method, its paired intervals against `simple`, by metric."""
+    return frame(
+        {"method": method, "baseline": "simple", "metric": metric, "low": float(low), "high": float(high)}
+        for method, by_metric in intervals.items()
+        for metric, (low, high) in by_metric.items()
+    )
+
+
 def comparison(folder, extra=""):
     """Two methods on a good picture, one whose chain failed, and a bad file. `extra` ends every text."""
     cow, fish = f"cow.png{extra}", "fish.png"
@@ -97,6 +106,7 @@ def comparison(folder, extra=""):
                 {"method": "ircot_lb", "paper_label": None, "self_cider": 0.875, "mbleu": None} | counts,
             ]
         ),
+        "differences": differences(ircot_lb={"self_cider": (-0.1, 0.3)}),
         "penalty_words": {"perhaps": 0.9, "dreaming": 0.4, f"idea{extra}": 0.1},
         "cache": folder / "cache",
     }

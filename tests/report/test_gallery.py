@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from report.gallery_samples import MARKUP, comparison, draw, frame, image_row, one_method
+from report.gallery_samples import MARKUP, comparison, differences, draw, frame, image_row, one_method
 from wisecrack.report.gallery import write_gallery
+from wisecrack.report.gallery_finding import finding
 from wisecrack.report.gallery_plot import interval_plot, round_ticks
 from wisecrack.report.gallery_records import without_folders
 from wisecrack.report.openings import Opening, repeated_openings
@@ -131,7 +132,56 @@ def test_the_plot_places_values_on_its_axis():
     [panel] = interval_plot([{"div1": 0.25, "div1_low": 0.1, "div1_high": 0.9}, {"div1": None}])
     assert panel.ticks == [0, 0.5, 1]
     assert panel.x(0.25) == "25.0%"
-    assert panel.estimates[1] is None
+    assert panel.marks[1] is None
+
+
+def scored(pictures=12):
+    values = {"simple": 0.5, "a": 0.7, "b": 0.6}
+    return [
+        {"method": name, "label": name.title(), "n_images": pictures}
+        | dict.fromkeys(["grounding", "self_cider", "mbleu"], value)
+        for name, value in values.items()
+    ]
+
+
+UP, DOWN, EITHER = (0.1, 0.3), (-0.3, -0.1), (-0.1, 0.3)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "headline", "said"),
+    [
+        ((EITHER, EITHER), (EITHER, EITHER), "No clear winner", "no method can be told apart from Simple"),
+        (
+            (UP, EITHER),
+            (EITHER, DOWN),
+            "A scores better than Simple",
+            "On fit, A is clearly ahead of Simple.",
+        ),
+        ((UP, DOWN), (EITHER, EITHER), "No clear winner", "ahead of Simple, and A is clearly behind it"),
+        ((UP, UP), (EITHER, UP), "2 methods score better than Simple", "not tested against each other"),
+        (((0.2, 0.2), (0, 0.1)), ((1e-9, 2e-9), (0, 0)), "No clear winner", "On fit, no method can be told"),
+    ],
+)
+def test_only_a_paired_difference_makes_a_winner(a, b, headline, said):
+    a, b = (dict(zip(["grounding", "self_cider"], each, strict=True)) for each in (a, b))
+    found = finding(scored(), interval_plot(scored(), differences(a=a, b=b).to_dicts()))
+    assert found.headline == headline
+    assert said in " ".join(found.results)
+
+
+def test_without_paired_differences_there_is_no_winner():
+    rows = scored(1500)
+    found = finding(rows, interval_plot(rows))
+    assert found.headline == "These scores name no winner"
+    assert "rests on 1,500 pictures" in " ".join(found.doubts)
+    assert finding(rows[:1], interval_plot(rows[:1])).headline == "One method, so nothing to compare"
+    assert finding(rows, []).headline == "Nothing could be scored"
+
+
+def test_where_lower_is_better_the_lowest_leads():
+    *_, mbleu = interval_plot(scored(), differences(a={"mbleu": UP}, b={"mbleu": DOWN}).to_dicts())
+    assert mbleu.ranking == [0, 2, 1]
+    assert [mark.standing for mark in mbleu.marks] == ["baseline", "behind", "ahead"]
 
 
 @given(st.floats(-1, 100), st.floats(0, 100))

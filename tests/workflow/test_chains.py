@@ -55,7 +55,10 @@ def test_it_gets_a_row_a_gallery_an_estimate_and_an_explanation(puns, talker):
     ideas = puns.table("steps/puns/idea").filter(image_id="test6.png")["idea"].to_list()
     description = puns.table("steps/puns/description").filter(image_id="test6.png")["description"].item()
     caption = puns.table("captions/puns").filter(image_id="test6.png").row(0, named=True)
-    _, shown = chains_in(puns.folder / "results/gallery.html")[1]
+    page = puns.folder / "results/gallery.html"
+    assert "compare a method with Simple prompt, the baseline" in page.read_text()
+    plain, shown = chains_in(page)[1]
+    assert plain["scene"] == plain["lists"] == []
     assert shown["scene"] == [{"name": "description", "text": description}]
     assert shown["lists"] == [{"name": "idea", "texts": ideas, "chosen": caption["idea"]}]
 

@@ -12,6 +12,8 @@ import polars as pl
 
 from wisecrack.data.atomic import replacing
 from wisecrack.paths import RESOURCES
+from wisecrack.prompting.rows import step_columns
+from wisecrack.report.gallery_finding import finding, glossary
 from wisecrack.report.gallery_plot import interval_plot
 from wisecrack.report.gallery_records import MethodResults, picture_records, without_folders
 from wisecrack.report.openings import Opening, repeated_openings
@@ -20,7 +22,10 @@ __all__ = ["MethodResults", "top_words", "write_gallery"]
 
 PARTS = RESOURCES / "gallery"
 # Joined in this order into one module, so each may use what the ones before it declare.
-SCRIPTS = ("page.js", "save.js", "corrections.js", "chain.js", "search.js", "cards.js")
+SCRIPTS = (
+    *("page.js", "storage.js", "search.js", "save.js"),
+    *("corrections.js", "chain.js", "history.js", "picture_list.js"),
+)
 STYLES = ("page.css", "summary.css", "pictures.css")
 PENALTY_WORDS_SHOWN = 30
 
@@ -33,15 +38,19 @@ def write_gallery(
     table: pl.DataFrame | None,
     penalty_words: Mapping[str, float],
     cache: Path,
+    differences: pl.DataFrame | None = None,
     correctable: bool = True,
     hidden: Collection[str] = (),
 ) -> None:
     """Write the page for `images`, in their order, keeping their previews under `cache`.
 
+    The `differences` are the table's paired ones, without which the page names no winner.
     The `hidden` texts are in the file, but show only after a click.
     """
     pictures, chains = picture_records(images, methods, cache, hidden)
     rows = [] if table is None else _table_rows(table, methods)
+    panels = interval_plot(rows, [] if differences is None else differences.fill_nan(None).to_dicts())
+    scenes = [method.scene for method in methods if correctable and method.scene is not None]
     script, style = _joined(SCRIPTS), _joined(STYLES)
     page = _template().render(
         script=script,
@@ -53,14 +62,16 @@ def write_gallery(
             for method in methods
         ],
         rows=rows,
-        panels=interval_plot(rows),
+        panels=panels,
+        finding=finding(rows, panels),
+        glossary=glossary([method.label for method in methods]),
         openings=[(method.label, _openings(method, hidden)) for method in methods],
         top_penalties=[
             (word, penalty_words[word]) for word in top_words(penalty_words) if word not in hidden
         ],
         penalties={word: weight for word, weight in penalty_words.items() if word not in hidden},
         pictures=pictures,
-        correctable=correctable,
+        correctable=[*dict.fromkeys(name for scene in scenes for name in step_columns(scene))],
         chains=_packed(chains),
     )
     with replacing(path) as draft:
@@ -80,13 +91,11 @@ def _openings(method: MethodResults, hidden: Collection[str]) -> list[Opening]:
 
 def _table_rows(table: pl.DataFrame, methods: Sequence[MethodResults]) -> list[dict[str, object]]:
     labels = {method.name: method.label for method in methods}
-    biased = {method.name for method in methods if method.biased}
     return [
         row
         | {
             "label": labels.get(row["method"], row["paper_label"] or row["method"]),
             "model": without_folders(row["model"] or ""),
-            "biased": row["method"] in biased,
         }
         for row in table.fill_nan(None).iter_rows(named=True)
     ]

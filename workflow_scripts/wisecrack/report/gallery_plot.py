@@ -1,24 +1,43 @@
-"""The geometry of the gallery's interval plot: a panel for each metric, a row for each method."""
+"""The gallery's interval plot: a panel for each metric, and in it a row for each method, best first."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
+
+import yaml
 
 from wisecrack.evaluation.metrics import LENGTH, METRICS, Metric
+from wisecrack.paths import RESOURCES
+
+Row = Mapping[str, Any]
+# Against the baseline, by the paired difference. Empty where nothing was compared.
+Standing = Literal["ahead", "behind", "unclear", "baseline", ""]
+
+TERMS = yaml.safe_load((RESOURCES / "gallery" / "terms.yaml").read_text(encoding="utf-8"))
 
 
 @dataclass(frozen=True)
 class Mark:
     value: float
     interval: tuple[float, float] | None
+    standing: Standing
 
 
 @dataclass(frozen=True)
 class Panel:
     metric: Metric
-    estimates: list[Mark | None]
+    marks: list[Mark | None]  # in the order of the rows
     ticks: list[float]
+    meaning: str = ""
+    question: str = ""  # only the leading panels have this, and the quality that it asks about
+    quality: str = ""
+
+    @property
+    def ranking(self) -> list[int]:
+        """The places of the rows that have a value."""
+        values = {place: mark.value for place, mark in enumerate(self.marks) if mark}
+        return sorted(values, key=values.__getitem__, reverse=self.metric.better != "lower")
 
     def x(self, value: float) -> str:
         """Where a value lies on the axis, as a share of the width, so that the plot fits any screen."""
@@ -28,14 +47,16 @@ class Panel:
         return self.metric.format(value)
 
 
-def interval_plot(rows: Sequence[Mapping[str, Any]]) -> list[Panel]:
+def interval_plot(rows: Sequence[Row], differences: Sequence[Row] = ()) -> list[Panel]:
     """A panel for each metric that any row has a value for."""
+    metrics = METRICS | {LENGTH.name: LENGTH}
     panels = []
-    for metric in (*METRICS.values(), LENGTH):
-        estimates = [_estimate(row, metric.name) for row in rows]
-        drawn = [x for each in estimates if each for x in (each.value, *(each.interval or ()))]
+    for name in TERMS["scores"] | metrics:
+        marks = [_mark(row, metrics[name], differences) for row in rows]
+        drawn = [x for each in marks if each for x in (each.value, *(each.interval or ()))]
         if drawn:
-            panels.append(Panel(metric, estimates, round_ticks(min(drawn), max(drawn))))
+            ticks = round_ticks(min(drawn), max(drawn))
+            panels.append(Panel(metrics[name], marks, ticks, **TERMS["scores"].get(name, {})))
     return panels
 
 
@@ -49,8 +70,29 @@ def round_ticks(low: float, high: float) -> list[float]:
     return [round(multiple * step, 2) for multiple in range(first, last + 1)]
 
 
-def _estimate(row: Mapping[str, Any], column: str) -> Mark | None:
-    value, low, high = (row.get(column + suffix) for suffix in ("", "_low", "_high"))
+def _mark(row: Row, metric: Metric, differences: Sequence[Row]) -> Mark | None:
+    value, low, high = (row.get(metric.name + suffix) for suffix in ("", "_low", "_high"))
     if value is None:
         return None
-    return Mark(value, None if low is None or high is None else (low, high))
+    return Mark(value, _interval(low, high, metric), _standing(row, metric, differences))
+
+
+def _interval(low: float | None, high: float | None, metric: Metric) -> tuple[float, float] | None:
+    """A jackknife shrinks to a point when no picture moves the score, which is no sign of certainty."""
+    if low is None or high is None or round(low, metric.decimals) == round(high, metric.decimals):
+        return None
+    return low, high
+
+
+def _standing(row: Row, metric: Metric, differences: Sequence[Row]) -> Standing:
+    for difference in differences:
+        if difference["metric"] != metric.name:
+            continue
+        if difference["baseline"] == row["method"]:
+            return "baseline"
+        if difference["method"] == row["method"]:
+            interval = _interval(difference["low"], difference["high"], metric)
+            if interval is None or interval[0] <= 0 <= interval[1]:
+                return "unclear"
+            return "ahead" if (interval[0] > 0) == (metric.better == "higher") else "behind"
+    return ""

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from wisecrack.data.store import digest
 from wisecrack.errors import PictureError
 from wisecrack.prompting.rows import step_columns
 from wisecrack.report.gallery_previews import previews
@@ -81,6 +82,8 @@ def picture_records(
         pictures.append(
             {
                 "name": name,
+                # Edits are kept under this, so they outlive a rerun and pass to no other picture.
+                "key": digest([name, image.get("sha256")])[:16],
                 "preview": preview if isinstance(preview, str) else None,
                 "failure": problem and _shareable(problem, image),
                 "alt": next((text for text in scene if text not in hidden), None),
@@ -129,6 +132,7 @@ def _chain(
             )
 
     names = [] if method.scene is None else step_columns(method.scene)
+    is_pool = bool(candidates) and "source" in candidates[0] and "source" not in (*names, *method.item_steps)
     failures = (_failure(row, image) for row in (*scene, *items, *candidates))
     steps = [{"name": name, "text": row[name]} for row in scene for name in names if row[name]]
     shown = [
@@ -142,6 +146,7 @@ def _chain(
         "corrected": any(row.get("corrected") for row in scene),
         "lists": lists,
         "runnersUp": list(runners_up.items()),
+        "sources": [(row["caption"], row["source"]) for row in candidates if is_pool and row["caption"]],
         "failures": list(dict.fromkeys(filter(None, failures))),
         "hidden": [text for text in shown if text in hidden],
     }

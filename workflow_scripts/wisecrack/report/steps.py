@@ -165,6 +165,7 @@ def _write_page(
         images=job.pictures_to_caption(),
         methods=methods,
         table=scores,
+        differences=job.read("differences") if job.has("differences") else None,
         penalty_words=_penalty_words(job),
         cache=job.cache,
         correctable=not sarcastic,
