@@ -1,6 +1,7 @@
 """Other tools' layouts of the same captions give what the plain CSV gives."""
 
 import datetime
+import gzip
 import io
 import json
 import zipfile
@@ -99,6 +100,10 @@ LAYOUTS = {
     "a numbered title": ("a.tsv", "Batch#1\t\n" + frame("File Name", "Text").write_csv(separator="\t")),
     "names and tabs": ("a.txt", "".join(f"{name}\t{text}\n" for name, text in ROWS)),
     "flickr30k": ("a.csv", frame("image_name", "comment").write_csv(separator="|")),
+    "flickr30k as published": (
+        "a.csv",
+        "image_name| comment_number| comment\n" + "".join(f"{name}| 0| {text}\n" for name, text in ROWS),
+    ),
     "txt beside": (
         "photos",
         {"photos/README.txt": "Read me"}
@@ -203,6 +208,13 @@ FAULTS = {
     "cut workbook": ("a.xlsx", PLAIN_BOOK[:-200], "is not a whole .xlsx workbook"),
     "damaged sheet": ("a.xlsx", with_sheet_edited(PLAIN_BOOK, b"</sheetData>", b""), "not a whole .xlsx"),
     "zip bomb": ("a.xlsx", zip_claiming(MAX_TABLE_BYTES + 1), "limit for a table is 1 GB, unzipped"),
+    "a login page": ("a.xlsx", "<html>\nSign in\n</html>", "is not a whole .xlsx workbook"),
+    "lfs": (
+        "a.jsonl",
+        "version https://git-lfs.github.com/spec/v1\nsize 1\n",
+        "not downloaded.*git lfs pull",
+    ),
+    "gzip": ("a.jsonl.gz", gzip.compress(METADATA.encode()), "is compressed"),
     "xls": ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "old .xls file, or has a password"),
     "two sheets": ("a.xlsx", workbook(**dict.fromkeys("ab", (("image", "caption"),))), "sheets 'a' and 'b'"),
     "misspelt": ("a.xlsx", workbook(a=[("image", "captoin")]), "did you mean caption for 'captoin'"),
@@ -245,7 +257,11 @@ def test_an_oversized_file_gets_one_line(name):
 
 
 @pytest.mark.parametrize(
-    "line", ["a.jpg,One", "trip/a.PNG: One", "a.jpg#0 One", "139\tOne", "139,One", "One;a.jpg", "x7\tOne\t2"]
+    "line",
+    [
+        *("a.jpg,One", "trip/a.PNG: One", "a.jpg#0 One", "139\tOne", "139,One", "One;a.jpg", "x7\tOne\t2"),
+        *("139 A cow", "1. a cow", "1000268201_693b08cb0e a cow"),
+    ],
 )
 def test_names_and_ids_are_never_taken_for_words(line):
     with pytest.raises(WisecrackError, match="line 2: a file name, an id or a tab is no part of a caption"):
@@ -253,5 +269,5 @@ def test_names_and_ids_are_never_taken_for_words(line):
 
 
 def test_a_caption_may_mention_a_file_or_start_with_a_number():
-    captions = ["final_v2.jpg, at last", "1,000 reasons", "#1 dad"]
+    captions = ["final_v2.jpg, at last", "1,000 reasons", "#1 dad", "2 dogs", "3 men", "5 PM at last"]
     assert read_captions(saved("a.txt", "\n".join(captions))) == captions

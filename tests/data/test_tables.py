@@ -114,7 +114,7 @@ def test_a_tsv_written_without_quoting(saved):
         ('{"image": "a"}\n', "needs a header"),
         ('{"image": "a", "caption": "b"}\n{"image": "c", "capt', "line 2: JSON Lines needs"),
         ('{"image": "a", "caption": [["b"]]}', "line 1: caption must be text"),
-        ('{"image": "a", "caption": "\\ud83d"}', "not UTF-8"),
+        ('{"image": "a", "caption": "\\ud83d"}', "line 1: caption holds half a character"),
         ("image,caption\na,café\n".encode("cp1252"), "save it as CSV UTF-8"),
         ("image,caption\n".encode("utf-16-le"), "save it as CSV UTF-8"),
         (b"PAR1 and then nothing more", "not a whole Parquet file"),

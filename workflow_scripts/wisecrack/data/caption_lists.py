@@ -11,7 +11,9 @@ _EXTENSION = rf"(?i:{'|'.join(map(re.escape, EXTENSIONS))})"
 _TOKEN_LINE = re.compile(rf"([^\t#]*[^\s#](?=#)|[^\t]+?{_EXTENSION})(?:#\d+)? *\t([^\t]*+)\s*")
 # Token files have no quoting, but one that has been through a spreadsheet doubles a caption's quotes.
 _QUOTED = re.compile(r'"(?=.*"")((?:[^"]|"")*+)"')
-_NAME_OR_ID = re.compile(rf"\w{_EXTENSION}\b|^\"?\d+\"?(?:[;|]|,(?!\d))|\S *\t\s*\S")
+# "2 dogs" starts a caption. "139 A dog", "1. a dog" and "1000268201_693b08cb0e a dog" start with an id.
+_LEADING_ID = r'^(?:"?\d+"?(?:[;|]|,(?!\d)|[.):] | +[A-Z][a-z ])|\w*\d{5}\S* )'
+_NAME_OR_ID = re.compile(rf"\w{_EXTENSION}\b|{_LEADING_ID}|\S *\t\s*\S")
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:

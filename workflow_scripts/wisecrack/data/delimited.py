@@ -139,11 +139,11 @@ def _split(text: str, header: Header, quoted: bool) -> Iterator[tuple[int, list[
 
 
 def _quotes_are_plain_text(text: str, header: Header) -> bool:
-    """Whether this is a TSV or a list that was written without quoting, and holds `"Sit," he said.`
+    """Whether this is a TSV, a `|` table or a list, written without quoting, that holds `"Sit," he said.`
 
     It is if CSV's rules cannot read it, although every line closes the quotes that it opens.
     """
-    if header.separator not in ("\t", _NO_SEPARATOR) or '"' not in text:
+    if header.separator not in ("\t", "|", _NO_SEPARATOR) or '"' not in text:
         return False
     try:
         for _ in _split(text, header, quoted=True):

@@ -24,6 +24,7 @@ _ORIGINALS = ("originals", "masters")
 # iCloud leaves this in a file's place. Newer versions of macOS keep the name, and flag the file as dataless.
 _ICLOUD_STUB = re.compile(r"\.(.+)\.icloud")
 _DATALESS = 0x40000000
+GIT_LFS_POINTER = b"version https://"
 NOT_DOWNLOADED = "not downloaded: only a placeholder is on this disk"
 
 

@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageFile, PngImagePlugin, TiffImagePlugin
 
 from wisecrack.data.colours import scale_transparent_colour, to_eight_bits, to_srgb_on_white
 from wisecrack.data.decoders import Undecoded, camera_raw, jpeg_xl
-from wisecrack.data.folders import NOT_DOWNLOADED, is_placeholder
+from wisecrack.data.folders import GIT_LFS_POINTER, NOT_DOWNLOADED, is_placeholder
 from wisecrack.data.folding import folded, is_long, strip_count
 from wisecrack.data.formats import JPEG_XL, RAW, decodable, foreign_by_name, foreign_by_signature, unsupported
 from wisecrack.data.repairs import with_end_marker, without_faulty_metadata
@@ -32,7 +32,6 @@ PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000")
 _DAMAGED = "truncated or damaged"
 MAX_BYTES = 4 * 10**9
-_GIT_LFS_POINTER = b"version https://"
 _DECODERS = {RAW: camera_raw, JPEG_XL: jpeg_xl}
 _SIGNATURE_BYTES = 16
 _TIFF_STARTS = (b"II*\0", b"MM\0*")
@@ -123,7 +122,7 @@ def read_picture_file(path: Path) -> bytes:
             signature = file.read(_SIGNATURE_BYTES)
             if not signature:
                 raise PictureError("empty file")
-            if signature.startswith(_GIT_LFS_POINTER):
+            if signature.startswith(GIT_LFS_POINTER):
                 raise UnreadablePictureError(f"{NOT_DOWNLOADED}; run git lfs pull")
             if (kind := _foreign_kind(signature, path.name)) and kind not in decodable():
                 raise PictureError(unsupported(kind))

@@ -24,7 +24,7 @@ from wisecrack.data.delimited import (
     first_cells,
     read_rows,
 )
-from wisecrack.data.folders import NOT_DOWNLOADED, is_placeholder
+from wisecrack.data.folders import GIT_LFS_POINTER, NOT_DOWNLOADED, is_placeholder
 from wisecrack.data.headers import misspelt, reworded
 from wisecrack.data.json_tables import json_records
 from wisecrack.data.workbooks import Sheet, Unusable, read_sheets, workbook_records
@@ -39,7 +39,8 @@ Content = str | pl.DataFrame | list[Sheet]
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
-_ZIP_START, _OLD_OFFICE_START = b"PK\3\4", b"\xd0\xcf\x11\xe0"
+_ZIP_START, _GZIP_START, _OLD_OFFICE_START = b"PK\3\4", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 # What a spreadsheet would run. Leading apostrophes count too, so that adding one can always be undone.
 _FORMULA = r"('*\s*[=+\-@])"
 
@@ -107,6 +108,10 @@ def _read(path: Path) -> Content:
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise WisecrackError(f"{path} is too large: the limit for a table is {MAX_TABLE_BYTES // 10**9} GB")
     data = path.read_bytes()
+    if data.startswith(GIT_LFS_POINTER):
+        raise TableError(f"is {NOT_DOWNLOADED}; run git lfs pull")
+    if data.startswith(_GZIP_START):
+        raise TableError("is compressed; unpack it first")
     if data.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
         try:
             return pl.read_parquet(io.BytesIO(data))
@@ -114,7 +119,7 @@ def _read(path: Path) -> Content:
             raise WisecrackError(f"{path} is not a whole Parquet file") from error
     if data.startswith(_OLD_OFFICE_START):
         raise TableError("is an old .xls file, or has a password; save it as .xlsx without one")
-    if data.startswith(_ZIP_START):
+    if data.startswith(_ZIP_START) or path.suffix.lower() == ".xlsx":
         return read_sheets(data, MAX_TABLE_BYTES)
     if b"\0" in data:
         raise TableError("holds NUL bytes, as UTF-16 files do; save it as CSV UTF-8")
@@ -273,6 +278,8 @@ def _check_cells(row: Mapping[str, object], line: int) -> None:
         if not isinstance(cell, str | None):
             problem = cell.problem if isinstance(cell, Unusable) else "must be text or a number"
             raise LineError(line, f"{name} {problem}")
+        if cell and not cell.isascii() and _HALF_A_CHARACTER.search(cell):
+            raise LineError(line, f"{name} holds half a character, as when an emoji is cut in two")
 
 
 def _from_parquet(

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from typing import Any
 from wisecrack.data.delimited import HEADER_WITHIN_LINES, Record, TableError, column_names
 
 _MOST_ROWS = 2**20  # Excel's own limit
+_FORMULA_TAG = re.compile(rb"[<:]f[\s/>]")
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,14 @@ def read_sheets(data: bytes, most_bytes: int) -> list[Sheet]:
     from openpyxl import load_workbook
 
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > most_bytes:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(part.file_size for part in archive.infolist()) > most_bytes:
             raise TableError(f"is too large: the limit for a table is {most_bytes // 10**9} GB, unzipped")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            values, formulas = (
-                load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (True, False)
-            )
+            values = formulas = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            # Only a second reading tells an uncomputed formula from an empty cell, and it doubles the time.
+            if any(_FORMULA_TAG.search(archive.read(part)) for part in archive.infolist()):
+                formulas = load_workbook(io.BytesIO(data), read_only=True)
             visible = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
             return [Sheet(sheet.title, list(_rows(sheet, formulas[sheet.title]))) for sheet in visible]
     except TableError:
@@ -75,7 +79,8 @@ def _texts(cells: list[Any]) -> list[str]:
 def _rows(values: Any, formulas: Any) -> Iterator[tuple[int, list[Any]]]:
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # Some programs state a size that would cut the table short.
-    rows = itertools.islice(zip(values.rows, formulas.rows, strict=True), _MOST_ROWS)
+    readings = itertools.tee(values.rows) if values is formulas else (values.rows, formulas.rows)
+    rows = itertools.islice(zip(*readings, strict=True), _MOST_ROWS)
     for line, (computed, typed) in enumerate(rows, start=1):
         if any(cell.value is not None for cell in typed):
             yield line, [*map(_shown, computed, typed)]
