@@ -32,10 +32,25 @@ use rule model_step as ranker with:
         table="results/ranker/accuracy.parquet",
         csv="results/ranker/accuracy.csv",
         weights="results/ranker/ranker.safetensors",
+        learned="results/ranker/learned.parquet",
     log:
         "results/logs/ranker.log",
     params:
         **call("ranking.steps.ranker"),
+
+
+# The default judge of rated contests: five rankers, each of which leaves a fifth of them out.
+use rule model_step as ranker_folds with:
+    input:
+        ratings="results/ratings.parquet",
+        ranker=plan.model(settings.ranker.encoder),
+    output:
+        table="results/ranker/held_out.parquet",
+        weights="results/ranker/folds.safetensors",
+    log:
+        "results/logs/ranker_folds.log",
+    params:
+        **call("ranking.steps.ranker_folds"),
 
 
 # Several methods' candidates together. The rule `selection` chooses among them.

@@ -109,7 +109,7 @@ def test_the_step_leaves_out_resized_copies_of_test_pictures(ratings, mpnet, pic
     ratings.write_parquet(tmp_path / "ratings")
     inputs = {name: str(tmp_path / name) for name in ("images", "ratings")}
     inputs["ranker"] = str(tmp_path / "mpnet.parquet")
-    outputs = {name: str(tmp_path / name) for name in ("table", "csv", "weights")}
+    outputs = {name: str(tmp_path / name) for name in ("table", "csv", "weights", "learned")}
 
     steps.ranker(Job("ranker", {}, "", cache, inputs, outputs))
 

@@ -12,6 +12,8 @@ from wisecrack.datasets.settings import Sources
 from wisecrack.models.access import checkpoint_of
 from wisecrack.prompting.rows import IS_OK, table_of
 from wisecrack.ranking.crowd.encoder import Encoder
+from wisecrack.ranking.crowd.folds import cross_fit, save_folds
+from wisecrack.ranking.crowd.learned import best_learned
 from wisecrack.ranking.crowd.ratings import ranked, read_ratings, with_hashes
 from wisecrack.ranking.crowd.training import train, without_pictures
 
@@ -30,7 +32,15 @@ def ranker(job: Job) -> None:
     log.info("training on %d of %d contests", allowed["image_id"].n_unique(), ratings["image_id"].n_unique())
     trained = train(allowed, Encoder(checkpoint_of(job, "ranker"), job.cache, "auto"))
     trained.weights.save(job.outputs["weights"])
+    job.write(best_learned(allowed), "learned")
     job.write_twins(trained.accuracy)
+
+
+def ranker_folds(job: Job) -> None:
+    encoder = Encoder(checkpoint_of(job, "ranker"), job.cache, "float32")
+    heads, held_out = cross_fit(job.read("ratings"), encoder)
+    save_folds(heads, job.outputs["weights"])
+    job.write(held_out)
 
 
 def pool(job: Job) -> None:

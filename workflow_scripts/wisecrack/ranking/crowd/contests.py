@@ -26,19 +26,21 @@ class RatedContest:
     junk: np.ndarray
 
     @classmethod
-    def of(cls, ratings: pl.DataFrame, encoder: Encoder) -> Self:
+    def of(
+        cls, ratings: pl.DataFrame, encoder: Encoder, sample: np.ndarray | None = None, junk: int = JUNK
+    ) -> Self:
         """`ratings` are in the order of their ranks."""
         texts = [tidy(caption) for caption in ratings["caption"]]
-        sample = _sample(len(texts))
+        sample = sample_of(len(texts), BEST, OTHERS) if sample is None else sample
         sampled = [texts[place] for place in sample]
-        junk = encoder.features(make_junk(sampled, JUNK))
-        return cls(phrases(texts), _merits(ratings), sample, encoder.features(sampled), junk)
+        spoilt = encoder.features(make_junk(sampled, junk))
+        return cls(phrases(texts), _merits(ratings), sample, encoder.features(sampled), spoilt)
 
 
-def _sample(count: int) -> np.ndarray:
+def sample_of(count: int, best: int, others: int) -> np.ndarray:
     places = np.arange(count)
-    rest = max(count - BEST, 1)
-    return places[(places < BEST) | ((places - BEST) * OTHERS % rest < OTHERS)]
+    rest = max(count - best, 1)
+    return places[(places < best) | ((places - best) * others % rest < others)]
 
 
 def _merits(ratings: pl.DataFrame) -> np.ndarray:

@@ -11,7 +11,7 @@ from scipy.sparse import vstack
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, log_expit
 
-from wisecrack.ranking.crowd.contests import JUNK, RatedContest
+from wisecrack.ranking.crowd.contests import RatedContest
 from wisecrack.ranking.crowd.heads import Heads
 from wisecrack.ranking.crowd.text import BUCKETS
 
@@ -70,7 +70,7 @@ def _wording(contests: list[RatedContest]) -> np.ndarray:
 
 def _sense(contests: list[RatedContest]) -> np.ndarray:
     """Logistic regression of the best captions against junk."""
-    captions = [contest.features[: CAPTIONS_PER_JUNK * JUNK] for contest in contests]
+    captions = [contest.features[: CAPTIONS_PER_JUNK * len(contest.junk)] for contest in contests]
     rows = np.vstack([*captions, *(contest.junk for contest in contests)], dtype=np.float32)
     signs = np.where(np.arange(len(rows)) < sum(map(len, captions)), 1, -1).astype(np.float32)
     mean, spread = rows.mean(axis=0), np.sqrt(rows.var(axis=0) + _LEAST_VARIANCE)

@@ -19,17 +19,22 @@ class Ranker:
     """The crowd's middling caption scores 0, and the spread of its captions is 1. Junk lies far below."""
 
     def __init__(self, weights: Path, encoder: Checkpoint, cache: Path) -> None:
-        self._weights = RankerWeights.load(weights)
         self._encoder = Encoder(encoder, cache, "float32")
-        if not self._weights.belong_to(self._encoder):
-            raise WisecrackError(
-                f"{weights} was trained with {self._weights.encoder}, and {self._encoder.checkpoint.name} "
-                "has other weights; change ranker.encoder, or set ranker.ratings to train again"
-            )
+        self._weights = weights_for(weights, self._encoder)
 
     def score(self, caption: str) -> float:
         alone = [tidy(caption)]  # In a batch, the other captions could change the rounding.
         return float(self._weights.score(self._encoder.features(alone), phrases(alone))[0])
+
+
+def weights_for(path: Path, encoder: Encoder) -> RankerWeights:
+    weights = RankerWeights.load(path)
+    if not weights.belong_to(encoder):
+        raise WisecrackError(
+            f"{path} was trained with {weights.encoder}, and {encoder.checkpoint.name} "
+            "has other weights; change ranker.encoder, or set ranker.ratings to train again"
+        )
+    return weights
 
 
 def rank_captions(image_path: str | Path, captions: Iterable[str]) -> list[float]:

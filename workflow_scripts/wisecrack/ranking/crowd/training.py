@@ -38,17 +38,22 @@ def without_pictures(ratings: pl.DataFrame, paths: Iterable[str], cache: Path) -
     return ratings.filter(pl.col("path").is_in([path for path in rated if rated[path] not in held_out]))
 
 
-def train(ratings: pl.DataFrame, encoder: Encoder) -> Trained:
-    """The weights come from all the contests, and the accuracy from cross-validation."""
-    pairs = all_pairs(ratings)
+def in_folds(ratings: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The ratings of the contests that have `pairs`, in order, with each one's fold."""
     if (usable := pairs["sha256"].n_unique()) < 2:
         raise WisecrackError(
-            "the ranker needs two or more pictures outside the test split whose captions differ in score, "
+            "the ranker needs two or more pictures to learn from, whose captions differ in score, "
             f"and has {usable}"
         )
     # By the picture's content, so that two names for one file fall into the same fold.
     ratings = ratings.join(pairs, "image_id", "semi").sort("image_id", "rank")
-    ratings = ratings.with_columns(fold=(pl.col("sha256").rank("dense") - 1) % FOLDS)
+    return ratings.with_columns(fold=(pl.col("sha256").rank("dense") - 1) % FOLDS)
+
+
+def train(ratings: pl.DataFrame, encoder: Encoder) -> Trained:
+    """The weights come from all the contests, and the accuracy from cross-validation."""
+    pairs = all_pairs(ratings)
+    ratings = in_folds(ratings, pairs)
     folds: dict[int, Fold] = {}
     for rated in progress(ratings.partition_by("image_id"), pairs["image_id"].n_unique(), "contest"):
         folds.setdefault(rated["fold"][0], Fold([])).contests.append(RatedContest.of(rated, encoder))
