@@ -87,3 +87,20 @@ use rule step as reference_captions with:
         method=any_of(settings.of_kind("reference")),
     params:
         **call("humor.steps.reference_captions", watched=HUMOR.captions),
+
+
+# The captions of a method that ran elsewhere, from its table.
+use rule step as file_captions with:
+    input:
+        images=HUMOR.pictures,
+    output:
+        table=HUMOR.table("captions/{method}"),
+        candidates=HUMOR.table("candidates/{method}"),
+    log:
+        HUMOR.log("captions/{method}"),
+    wildcard_constraints:
+        method=any_of(settings.of_kind("file")),
+    params:
+        **call(
+            "humor.entered.file_captions", table=by("method", entered_by), of_datasets=bool(study.datasets)
+        ),

@@ -71,3 +71,7 @@ def answers_asked_for(adapter):
 
 def student_sees(adapter):
     return settings.is_shown_pictures(adapter.model)
+
+
+def entered_by(method):
+    return Tracked.of(settings.methods[method].captions)

@@ -6,14 +6,16 @@ from pydantic import BeforeValidator, NonNegativeFloat, PositiveFloat, PositiveI
 
 from wisecrack.datasets.settings import Split
 from wisecrack.evaluation.metrics import METRICS
-from wisecrack.fields import SEVERAL, Beta, Names, Section, Seed, as_list, require
+from wisecrack.fields import SEVERAL, Beta, Existing, Names, Section, Seed, as_list, require
 from wisecrack.prompting.chain import Chain
 from wisecrack.validation import Name
 
 
 class Method(Section):
-    kind: Literal["reference", "direct", "cot", "ircot", "chain", "pooled"]
+    kind: Literal["reference", "direct", "cot", "ircot", "chain", "pooled", "file"]
     steps: Chain | None = None
+    captions: Existing | None = None
+    chosen_by: Name | None = None
     model: Name | None = None
     adapter: Name | None = None
     prompt: Name | None = None
@@ -37,7 +39,12 @@ class Method(Section):
             raise ValueError("a chain takes its model, adapter and beta in each of its steps")
         if (self.kind == "pooled") != bool(self.pool):
             raise ValueError("a pooled method needs a pool, and no other kind takes one")
-        if self.kind in ("reference", "pooled") and (self.model or self.adapter or self.beta or self.seed):
+        if (self.kind == "file") != bool(self.captions):
+            raise ValueError("a file method needs captions, and no other kind takes them")
+        if self.chosen_by and not self.captions:
+            raise ValueError("only a file method takes chosen_by")
+        is_asked = self.model or self.adapter or self.beta or self.seed
+        if self.kind in ("reference", "pooled", "file") and is_asked:
             raise ValueError(f"a {self.kind} method takes no model, adapter, beta or seed")
         if self.split != "test":
             raise ValueError("only the searches that are made from a method use another split")

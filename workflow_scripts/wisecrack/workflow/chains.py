@@ -148,6 +148,8 @@ class Chains:
     def outline(self, method: str) -> Outline:
         if self._settings.methods[method].pool:
             return Outline(self._pooled(method).scene, None, f"candidates/{method}", (RESOLUTION.name,))
+        if self._settings.methods[method].captions:
+            return Outline(candidates=f"candidates/{method}")
         if method not in self.methods:
             return Outline()
         last = self.of(method)[-1]
