@@ -215,7 +215,7 @@ def test_no_model_is_hosted_unless_the_user_chose_one():
 def test_a_row_without_its_bias_says_so():
     study = Study(load_settings({"beta": 0}))
 
-    assert study.paper_label("ircot_lb") == "GPT4-V LB (off: beta is 0)"
+    assert study.paper_label("ircot_lb") == "GPT4-V LB (stand-in: SmolLM3-3B) (off: beta is 0)"
     assert (study.title("ircot_lb"), study.title("ircot")) == ("IRCoT + bias (off: beta is 0)", "IRCoT")
 
 

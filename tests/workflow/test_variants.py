@@ -23,7 +23,7 @@ def test_a_winner_that_turns_the_penalty_off_shows_in_the_rows_name():
 
     assert (
         study.paper_label("ircot_ns_lb", point.stand_in)
-        == "LLaVA NS+LB Res (off: beta is 0) (off: alpha is 0)"
+        == "LLaVA NS+LB Res (stand-in: SmolVLM-500M-Instruct) (off: beta is 0) (off: alpha is 0)"
     )
 
 

@@ -1,6 +1,8 @@
 """What the settings come to on this machine: the pictures, the prompts and the methods that can run."""
 
+import re
 from functools import cached_property
+from pathlib import PurePath
 from typing import get_args
 
 from wisecrack.data.demo import DEMO_CAPTIONS
@@ -9,10 +11,14 @@ from wisecrack.data.sources import PictureSource
 from wisecrack.data.store import LAYOUT
 from wisecrack.datasets.settings import SourceName
 from wisecrack.errors import WisecrackError
+from wisecrack.humor.chains import RESOLUTION
 from wisecrack.prompting.library import PromptLibrary
 from wisecrack.prompting.prompts import Prompt
 from wisecrack.workflow.settings import Settings
 from wisecrack.workflow.variants import Variants
+
+# The models that the paper's labels name, and how to know each by its source.
+PAPER_MODELS = {"GPT4-V": r"gpt-?4(?:-\d+)?-?v", "LLaVA": "llava"}
 
 
 class Study:
@@ -26,7 +32,8 @@ class Study:
         self.sarcasm_dataset = None if settings.images else settings.sarcasm.dataset
         if self.datasets and settings.captions:
             raise WisecrackError("config: captions needs images too, because the data sets bring their own")
-        skip = [settings.cache / LAYOUT, *(settings.datasets.folder / name for name in get_args(SourceName))]
+        downloads = (settings.datasets.folder / name for name in (*get_args(SourceName), "ratings"))
+        skip = [settings.cache / LAYOUT, *downloads]
         self.pictures = None if self.datasets else PictureSource(settings.images, skip)
         self._files = files = self.pictures.find() if self.pictures else {}
         self.picture_count = len(files)
@@ -91,13 +98,25 @@ class Study:
     def paper_label(self, method: str, run_as: str | None = None) -> str | None:
         settings = self.settings.methods[method]
         if settings.kind != "reference" or settings.paper_label:
-            return settings.paper_label and settings.paper_label + self._if_off(method, run_as or method)
+            label = settings.paper_label
+            return label and label + self._if_stand_in(method, label) + self._if_off(method, run_as or method)
         if self.captions == DEMO_CAPTIONS:
             return "Reference (model-written)"
         return "Human" if self.settings.human_captions or self.datasets else "Reference"
 
     def title(self, method: str, run_as: str | None = None) -> str:
         return (self.settings.methods[method].title or method) + self._if_off(method, run_as or method)
+
+    def _if_stand_in(self, method: str, label: str) -> str:
+        """A row's name must not suggest a model that did not run."""
+        steps = self.settings.steps_of(method)
+        named = [source for model, source in PAPER_MODELS.items() if model in label]
+        if not (steps and named):
+            return ""
+        # IRCoT's rows are named after what resolves.
+        step = next((step for step in steps if step.name == RESOLUTION.name), steps[-1])
+        ran = PurePath(self.settings.model(self.settings.model_of(step)).source).name.partition("?")[0]
+        return "" if any(re.search(source, ran, re.IGNORECASE) for source in named) else f" (stand-in: {ran})"
 
     def _if_off(self, method: str, run_as: str) -> str:
         """A row's name must not promise a penalty that `beta`, or the winner of a search, has turned off."""
