@@ -6,14 +6,14 @@ preset: null
 
 # A folder of pictures, or a list of folders and files. null: the built-in demo set.
 images: null
-# A table of image, caption, and optionally score and split. Without one, the methods that need
-# reference captions are left out.
+# A table of image, caption, and optionally score and split; or a folder with a metadata.jsonl or .txt
+# captions. Without one, the methods that need reference captions are left out.
 captions: null
 # Whether people wrote those captions. Only then is their row labelled "Human".
 human_captions: false
 # A table of image and any steps, such as description or incongruity, whose texts replace the model's.
 corrections: null
-# Data sets to download and use where images is null: newyorker, oxford_hic, senticap, sarcasm.
+# Data sets to download and use where images is null: newyorker, oxford_hic, senticap, sarcasm, contest.
 # docs/datasets.md has the section's other keys.
 datasets: {use: []}
 # The shares of the pictures that the captions table does not place. The rest are the test set.
@@ -118,10 +118,12 @@ adapters:
   sarcasm_ce: {data: sarcasm, training: {epochs: 3}}
 
 # kind: reference (from the captions table), direct (one prompt), cot (a plain chain of thought), ircot
-# (the five steps), chain (your own `steps`) or pooled (the best candidate of the methods in its `pool`).
+# (the five steps), chain (your own `steps`), pooled (the best candidate of the methods in its `pool`) or
+# file (another system's `captions`: a table of image and caption, with one or several for a picture).
 # steps: each has a name and a prompt, and may have a model or an adapter, a count and a beta.
 # model or adapter: what writes a direct caption (the eye by default) or IRCoT's resolutions (the writer).
 # prompt: a direct method's prompt. beta: a number, or default. title: its name in the gallery.
+# chosen_by: the model, or ranker, that picked a file's captions. If that is the judge, the row is marked.
 # seed: the run's by default. optional: true keeps it out of Table 2 unless table2 names it.
 methods:
   reference: {kind: reference, title: Reference}
@@ -167,7 +169,7 @@ methods:
 
 # The methods in Table 1.
 table1: [reference, simple, cot]
-# The methods in Table 2, the gallery and judge.csv. null: all but the optional ones, in the order above.
+# The methods in Table 2, the gallery and the verdicts. null: all but the optional ones, in the order above.
 table2: null
 # The method behind results/captioned/, which `wisecrack caption` makes.
 captioner: joke
@@ -183,7 +185,7 @@ metrics:
   tokenizer: simple
   # The model that judges whether a caption fits its own picture.
   grounding: siglip
-  # table2_differences.csv and judge.csv set each method against this one.
+  # table2_differences.csv and the judge set each method against this one.
   baseline: simple
 
 # The searches behind sweeps.csv and figures/. They run on the dev split.
@@ -209,16 +211,22 @@ pooled:
 
 ranker:
   # What the ranker learns from: download for the public ratings, or a table of image, caption and score.
-  # null: use the weights that we ship.
+  # funniness.csv sets the methods against these captions too. null: use the weights that we ship.
   ratings: null
   # The folder of that table's pictures. null: beside the table.
   pictures: null
   # The text encoder that it reads captions with.
   encoder: mpnet
 
-# The judge of judge.csv, and how many of the crowd's pairs its own accuracy is measured on.
-# They are from ranker.ratings, or else downloaded.
-judge: {model: eye, crowd_pairs: 200}
+# Who gives the verdicts of funniness.csv and judge.csv.
+judge:
+  # ranker, or a model or role that sees pictures. Naming one adds its win rates to Table 2.
+  # null: the crowd ranker, or the eye in any language but English.
+  model: null
+  # The most captions in a method's group for a picture. 1: only the caption that the method chose.
+  group_size: 10
+  # How many of the crowd's pairs a model is tested on. They are from ranker.ratings, or else downloaded.
+  crowd_pairs: 200
 
 voting:
   # Where votes are kept.

@@ -38,6 +38,18 @@ use rule local_step as dataset with:
         ),
 
 
+# The contest's cartoons as a data set, from the ratings that bring them.
+use rule local_step as contest with:
+    input:
+        ratings="results/ratings.parquet",
+    output:
+        table="results/datasets/contest.parquet",
+    log:
+        "results/logs/datasets/contest.log",
+    params:
+        **call("datasets.steps.contest"),
+
+
 # Download COCO Captions, or find it in the folder that the user filled.
 use rule local_step as coco_download with:
     input:

@@ -1,4 +1,4 @@
-# The tables of scores and of votes, and a model's verdict.
+# The tables of scores and of votes, and a judge's verdicts.
 
 
 include: "functions/evaluation.smk"
@@ -25,6 +25,7 @@ use rule model_step as table2 with:
         images="results/images.parquet",
         ngrams="results/coco/ngrams.parquet",
         grounding=plan.model(settings.metrics.grounding),
+        funniness="results/funniness.parquet" if settings.judge.model else [],
     output:
         table="results/table2.parquet",
         csv=report("results/table2.csv", caption="../resources/report/table.rst", category="Tables"),
@@ -95,23 +96,41 @@ use rule local_step as votes with:
         ),
 
 
-# How often a model prefers each method to the baseline, and how often it agrees with the crowd.
+# How often the judge prefers each method's caption to the baseline's, and how often it agrees with the crowd.
 use rule model_step as judge with:
     input:
+        unpack(judge_and_ratings),
         captions=later(captions_in, "2"),
+        winners=later(winners_in, "2"),
         images="results/images.parquet",
-        ratings="results/ratings.parquet" if settings.judge.crowd_pairs else [],
-        judge=plan.model(later(study.looking, "judge.model", settings.judge.model)),
     output:
         table="results/judge.parquet",
         csv="results/judge.csv",
     log:
         "results/logs/judge.log",
     params:
+        **call("evaluation.funniness.judge", baseline=baseline_to_judge, **JUDGING),
+
+
+# How often it prefers each method's group of captions to groups of people's, or else to the baseline's.
+use rule model_step as funniness with:
+    input:
+        unpack(judge_and_ratings),
+        captions=later(captions_in, "2"),
+        candidates=later(candidates_to_judge),
+        winners=later(winners_in, "2"),
+        images="results/images.parquet",
+    output:
+        table="results/funniness.parquet",
+        csv="results/funniness.csv",
+    log:
+        "results/logs/funniness.log",
+    params:
         **call(
-            "evaluation.steps.judge",
-            prompt=plan.prompt(settings.judge.model, "judge", "captions", scored=True),
-            baseline=baseline_to_judge,
-            pairs=settings.judge.crowd_pairs,
-            seed=settings.seed,
+            "evaluation.funniness.funniness",
+            group_prompt=plan.prompt(GROUP_JUDGE, "judge_groups", "captions", scored=True),
+            labels=later(labels_in, "2"),
+            group_size=settings.judge.group_size,
+            baseline=settings.metrics.baseline,
+            **JUDGING,
         ),

@@ -13,3 +13,15 @@ use rule local_step as latex with:
         name=any_of(["table1", "table2", "table3", "table4", "sarcasm/table1"]),
     params:
         **call("report.latex.table"),
+
+
+# Each method's win rates, with a column for each band of people's captions.
+use rule local_step as funniness_latex with:
+    input:
+        table="results/funniness.parquet",
+    output:
+        tex="results/funniness.tex",
+    log:
+        "results/logs/latex/funniness.log",
+    params:
+        **call("report.latex.win_rates"),

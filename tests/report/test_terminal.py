@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from wisecrack.cli.main import main
 from wisecrack.report.changes import changes
-from wisecrack.report.terminal import print_differences, print_wide
+from wisecrack.report.terminal import print_differences, print_scores, print_wide
 
 
 def words(text):
@@ -52,3 +52,12 @@ def test_a_change_in_a_long_text_is_shown_where_it_is():
     before, after = ({"prompt": {"question": start + end, "n": 1}} for end in ("a pun.", "a quip."))
 
     assert list(changes(before, after)) == [("prompt.question", "...n write a pun.", "...n write a quip.")]
+
+
+def test_the_closing_table_has_the_win_rate(capsys):
+    scores = dict.fromkeys(["self_cider", "mbleu", "div1", "grounding", "mean_words"], 0.5)
+    judged = {"win_rate": [None, 0.31], "n_failed": 0, "n_images": 9}
+
+    print_scores(pl.DataFrame({"method": ["simple", "ours"], **scores, **judged}), "table2.csv")
+
+    assert words(capsys.readouterr().out)[4] == "ours 0.500 0.500 0.500 0.500 0.310 0.5 0"

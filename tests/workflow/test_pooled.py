@@ -29,7 +29,7 @@ def test_a_pool_and_the_judge(served, talker, inputs, tmp_path):
             table2=["simple", "pooled"],
             captioner="pooled",
             pooled={"samples": 8},
-            judge={"crowd_pairs": 8},
+            judge={"model": "eye", "crowd_pairs": 0, "group_size": 1},
         )
         printed = study.snakemake(
             "results/judge.csv", "results/gallery.html", "results/captioned/captions.csv"
@@ -47,8 +47,9 @@ def test_a_pool_and_the_judge(served, talker, inputs, tmp_path):
     rivals = zip(best["caption"], study.table("captions/simple")["caption"].drop_nulls(), strict=True)
     longer = [(len(ours) > len(theirs)) + (len(ours) == len(theirs)) / 2 for ours, theirs in rivals]
     verdict = study.table("judge").row(0, named=True)
-    assert (verdict["win_rate"], verdict["crowd_pairs"]) == (pytest.approx(sum(longer) / 3), 8)
-    assert "agrees with the crowd on" in printed.stdout
+    assert (verdict["win_rate"], verdict["crowd_pairs"]) == (pytest.approx(sum(longer) / 3), 0)
+    assert verdict["chosen_by_judge"]
+    assert "may be guessing" in printed.stdout
 
     fewer = shutil.copytree(inputs["images"], tmp_path / "fewer")
     (fewer / "test6.png").unlink()

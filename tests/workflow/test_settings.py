@@ -8,6 +8,7 @@ from drawing import draw_blocks
 from wisecrack.errors import WisecrackError
 from wisecrack.workflow.chains import Chains
 from wisecrack.workflow.code_digest import reached_from
+from wisecrack.workflow.estimate import planned_calls
 from wisecrack.workflow.layers import DEFAULTS, load_settings, read_config
 from wisecrack.workflow.study import Study
 
@@ -34,6 +35,9 @@ def chain(*steps):
         ({"models": {"big": {}}}, "models.big.source is missing"),
         ({"teacher": "gpt"}, "teacher names 'gpt', which is not one of smolvlm, smollm3"),
         ({"methods": {"x": {"kind": "ircot", "adapter": "y"}}}, "methods.x.adapter names 'y'"),
+        ({"methods": {"x": {"kind": "file"}}}, "methods.x: a file method needs captions"),
+        ({"methods": {"x": {"kind": "file", "captions": "lost.csv"}}}, "there is no such file"),
+        ({"methods": {"x": {"kind": "file", "captions": __file__, "chosen_by": "y"}}}, "chosen_by names 'y'"),
         ({"methods": {"x": {"kind": "direct"}}}, "methods.x: a direct method needs a prompt"),
         ({"methods": {"x": {"kind": "ircot", "beta": 101}}}, "methods.x.beta"),
         ({"methods": {"../x": {"kind": "ircot"}}}, "methods.../x"),
@@ -41,7 +45,7 @@ def chain(*steps):
         ({"table2": ["ircot", "irkot"]}, "table2 names 'irkot'"),
         ({"images": "nowhere"}, "images is 'nowhere': there is no such file or folder"),
         ({"images": ""}, "images is ''"),
-        ({"captions": "."}, "captions is '.': this must be a file"),
+        ({"corrections": "."}, "corrections is '.': this must be a file"),
         ({"cache": "results/cache"}, "cache must lie outside results/"),
         ({"preset": "papr"}, "preset is 'papr', which is not one of gpu, openai, paper"),
         ({"coco_captions": "nowhere.json"}, "coco_captions is 'nowhere.json': there is no such file"),
@@ -210,6 +214,32 @@ def test_a_presets_price_does_not_pass_to_a_server_of_the_users_own():
 def test_no_model_is_hosted_unless_the_user_chose_one():
     for preset in (None, "gpu"):
         assert not any(model.server for model in load_settings({"preset": preset}).models.values())
+
+
+@pytest.mark.parametrize(
+    ("config", "method", "label"),
+    [
+        ({}, "simple", "w/o IRCoT GPT4-V (stand-in: SmolVLM-500M-Instruct)"),
+        ({}, "ircot", "GPT4-V (stand-in: SmolLM3-3B)"),
+        ({"preset": "paper"}, "cot", "GPT4-V CoT (stand-in: gpt-6-luna)"),
+        ({"preset": "paper"}, "ircot_lb", "GPT4-V LB (stand-in: llava-1.5-13b-hf)"),
+        ({"preset": "paper"}, "ircot_ns", "LLaVA NS Res"),
+        ({"model": "ollama:gpt-4-1106-vision-preview"}, "ircot", "GPT4-V"),
+    ],
+)
+def test_a_label_never_suggests_a_model_that_did_not_run(config, method, label):
+    assert Study(load_settings(config)).paper_label(method) == label
+
+
+def test_the_default_judge_is_the_ranker_where_it_knows_the_language():
+    assert [load_settings({"language": code}).judging_model for code in ("en", "ja")] == [None, "eye"]
+
+
+@pytest.mark.parametrize(("judge", "calls"), [({}, 1), ({"model": "ranker"}, 17)])
+def test_the_estimate_counts_the_captions_that_are_sampled_for_the_judge(judge, calls):
+    study = Study(load_settings({"model": "ollama:seer", "table2": ["simple"], "judge": judge}))
+
+    assert sum(each.per_picture for each in planned_calls(study)) == calls
 
 
 def test_a_row_without_its_bias_says_so():

@@ -72,6 +72,20 @@ class HeldOut:
         self._squares = np.einsum("ij,ij->i", self._levels, self._levels)
 
     def __contains__(self, levels: np.ndarray) -> bool:
+        return self.place_of(levels) is not None
+
+    def place_of(self, levels: np.ndarray) -> int | None:
+        """Of the nearest that shows the same, in the order in which they were added."""
         other = levels.astype(np.float32)
         squared_errors = (self._squares - 2 * (self._levels @ other) + other @ other) / other.size
-        return bool((squared_errors <= (_SHARE * other.std() + _LEVELS) ** 2).any())
+        is_copy = squared_errors <= (_SHARE * other.std() + _LEVELS) ** 2
+        return int(squared_errors.argmin()) if is_copy.any() else None
+
+
+def copies_among(paths: Collection[str], originals: Collection[str], cache: Path | None) -> dict[str, str]:
+    """Each of the `paths` that shows the same as one of the `originals`, with that one."""
+    known, index = thumbnails(originals, cache), HeldOut()
+    index.add(*known.values())
+    places = {path: index.place_of(levels) for path, levels in thumbnails(paths, cache).items()}
+    names = list(known)
+    return {path: names[place] for path, place in places.items() if place is not None}

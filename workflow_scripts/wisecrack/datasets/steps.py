@@ -9,11 +9,21 @@ from wisecrack.data.coco import read_coco_documents
 from wisecrack.data.job import Job
 from wisecrack.data.sources import Tracked
 from wisecrack.datasets.fetching import combine, fetch, fetch_coco
+from wisecrack.datasets.rows import SCHEMA
 from wisecrack.datasets.settings import SourceName, Sources
+
+BEST_CAPTIONS = 10
 
 
 def dataset(job: Job, name: SourceName, sources: Sources, seed: int) -> None:
     job.write(fetch(name, sources, seed, job.cache))
+
+
+def contest(job: Job) -> None:
+    """Every rated picture is a test picture, and its ten best captions are its references."""
+    best = job.read("ratings").filter(pl.col("rank").rank("ordinal").over("image_id") <= BEST_CAPTIONS)
+    image_id = pl.format("contest/{}", "image_id")
+    job.write(best.with_columns(image_id=image_id, split=pl.lit("test")).select(SCHEMA.names()).cast(SCHEMA))
 
 
 def references(job: Job) -> None:

@@ -7,6 +7,8 @@ from pydantic import Field
 from wisecrack.fields import Section
 from wisecrack.validation import Name
 
+RANKER = "ranker"  # as a judge
+
 
 class MetricSettings(Section):
     tokenizer: Literal["simple", "ptb", "icu"]
@@ -15,5 +17,6 @@ class MetricSettings(Section):
 
 
 class JudgeSettings(Section):
-    model: Name
+    model: Name | None
+    group_size: Annotated[int, Field(ge=1, le=10)]
     crowd_pairs: Annotated[int, Field(ge=0, le=100_000)]

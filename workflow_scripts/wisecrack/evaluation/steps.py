@@ -1,8 +1,7 @@
-"""The steps that score methods, search their settings, and ask a judge."""
+"""The steps that score methods and search their settings."""
 
 import json
 import logging
-import math
 
 import polars as pl
 
@@ -13,16 +12,11 @@ from wisecrack.data.sources import Tracked
 from wisecrack.datasets.steps import coco_documents
 from wisecrack.errors import WisecrackError
 from wisecrack.evaluation.comparison import Comparison
-from wisecrack.evaluation.judge import preferences, share_won
 from wisecrack.evaluation.ngram_counts import count_ngrams
 from wisecrack.evaluation.searches import SearchPoint, summarise
 from wisecrack.evaluation.tokenizers import Tokenizer
 from wisecrack.models.access import checkpoint_of
 from wisecrack.models.embeddings import Embedder
-from wisecrack.prompting.asking import asker
-from wisecrack.prompting.prompts import Prompt
-from wisecrack.prompting.rows import picture_of
-from wisecrack.ranking.crowd.pairs import crowd_pairs
 
 log = logging.getLogger(__name__)
 
@@ -64,8 +58,17 @@ def table(
             }
         )
     table = pl.DataFrame(rows, schema_overrides=scores.schema, infer_schema_length=None)
+    if job.has("funniness"):
+        table = table.join(_headlines(job.read("funniness")), "method", "left", maintain_order="left")
     job.write_twins(table)
     job.write_twins(scored.differences(baseline), "differences_")
+
+
+def _headlines(funniness: pl.DataFrame) -> pl.DataFrame:
+    """Each method's first row, which is against the top ten or else the baseline."""
+    return funniness.unique("method", keep="first").select(
+        "method", "^win_rate.*$", "chosen_by_judge", "judge", "judge_accuracy", win_rate_against="against"
+    )
 
 
 def sweeps(job: Job, points: list[SearchPoint], metric: str, tokenizer: Tokenizer, seed: int) -> None:
@@ -88,31 +91,3 @@ def winners(job: Job, searches: list[str]) -> None:
         raise WisecrackError(f"the search {undecided[0]} has no winner: it needs two or more dev pictures")
     with replacing(job.outputs["index"]) as draft:
         draft.write_text(json.dumps({search: flags[search].index(True) for search in searches}))
-
-
-def judge(job: Job, prompt: Prompt, baseline: str, pairs: int, seed: int) -> None:
-    comparison, model = Comparison(job), asker(job, "judge", "judge", seed)
-    rated = crowd_pairs(job.read("ratings"), pairs, seed).to_dicts() if pairs else []
-    agreed = preferences([(picture_of(row), row["better"], row["worse"]) for row in rated], model, prompt)
-    merit = {
-        "judge": job.models["judge"].name,
-        **share_won(agreed, "judge_accuracy"),
-        "crowd_pairs": len(agreed) - sum(map(math.isnan, agreed)),
-    }
-
-    pictures = [picture_of(row) for row in comparison.pictures.iter_rows(named=True)]
-    rows = []
-    for method, captions in comparison.captions.items():
-        if method != baseline:
-            against = list(zip(pictures, captions, comparison.captions[baseline], strict=True))
-            outcomes = preferences(against, model, prompt)
-            counts = {
-                "method": method,
-                "baseline": baseline,
-                "n_images": len(outcomes),
-                "ties": outcomes.count(0.5),
-                "unanswered": sum(map(math.isnan, outcomes)),
-            }
-            rows.append(counts | share_won(outcomes, "win_rate") | merit)
-    table = pl.DataFrame(rows)
-    job.write_twins(table)

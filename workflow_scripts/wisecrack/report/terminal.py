@@ -21,8 +21,10 @@ REASONS_COUNTED = 5
 UNBOUNDED_WIDTH = 10_000
 MOST_COLUMNS_ACROSS = 8
 KEYS = ("search", "method", "against", "baseline", "metric")  # what tells a table's rows apart
-DECIMALS = {"cost": 4} | dict.fromkeys(["mean_words", "total_length", "words"], LENGTH.decimals)
-NEVER_ZERO = ("p", "cost", "share", "weight")  # a small value here must not pass for none
+DECIMALS = {"cost": 4, "group_size": 1} | dict.fromkeys(
+    ["mean_words", "total_length", "words"], LENGTH.decimals
+)
+NEVER_ZERO = ("p", "p_vs_baseline", "cost", "share", "weight")  # a small value here must not pass for none
 ROUNDING = 1e-9
 _NUMBER = r"^-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?(e[-+]?[0-9]+)?$"
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -118,28 +120,11 @@ def print_scores(table: pl.DataFrame, path: Path) -> None:
     """A table of methods, cut down to what fits a terminal."""
     words = pl.col("^(mean_words|total_length)$")
     relation = pl.col("^(clip|siglip)_score$")
-    shown = table.select("method", *METRICS, relation, words=words, failed="n_failed")
+    shown = table.select("method", *METRICS, relation, "^win_rate$", words=words, failed="n_failed")
+    headings = {name: metric.heading for name, metric in METRICS.items()} | {"win_rate": "Win rate ↑"}
     print()
-    print_table(shown.rename({name: metric.heading for name, metric in METRICS.items()}))
+    print_table(shown.rename(headings, strict=False))
     print(f"\nScored on {table['n_images'][0]} picture(s). Intervals and models are in {path}.")
-
-
-def print_verdicts(table: pl.DataFrame) -> None:
-    if table.is_empty():
-        return
-    print()
-    print_table(table.select("method", "baseline", "^win_rate.*$", "ties", "unanswered"))
-    judge = table.row(0, named=True)
-    if judge["crowd_pairs"]:
-        print(
-            f"\nThe judge, {plain(judge['judge'])}, agrees with the crowd on "
-            f"{judge['judge_accuracy']:.0%} of {judge['crowd_pairs']} pairs "
-            f"({judge['judge_accuracy_low']:.0%} to {judge['judge_accuracy_high']:.0%}). Chance is 50%."
-        )
-    else:
-        print(
-            f"\nThe judge, {plain(judge['judge'])}, was not tested on the crowd's pairs, and may be guessing."
-        )
 
 
 def print_costs(costs: pl.DataFrame, path: Path) -> None:

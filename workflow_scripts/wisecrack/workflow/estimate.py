@@ -35,8 +35,11 @@ def calls_of(study: Study, steps: Iterable[PlannedStep]) -> list[PlannedCalls]:
 def _last_steps(study: Study, chains: Chains) -> Iterator[PlannedStep]:
     settings = study.settings
     searched = study.points if settings.sweeps.use_winners else []
+    is_judged_in_groups = settings.judge.model and settings.judge.group_size > 1
     for name in [*study.methods, *(name for point in searched for name in point.methods.values())]:
         yield from map(chains.candidates, settings.methods[name].pool or [])
+        if is_judged_in_groups and name in study.methods and name in chains.methods:
+            yield chains.candidates(name)
         if name in chains.selecting:
             yield chains.selection(name)
         elif name in chains.methods:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from wisecrack.datasets.settings import SourceName, Sources
-from wisecrack.evaluation.settings import JudgeSettings, MetricSettings
+from wisecrack.evaluation.settings import RANKER, JudgeSettings, MetricSettings
 from wisecrack.fields import (
     SEVERAL,
     Beta,
@@ -49,13 +49,13 @@ class Splits(Section):
 
 
 class Datasets(Sources):
-    use: Annotated[list[SourceName], BeforeValidator(as_list)]
+    use: Annotated[list[Literal[SourceName, "contest"]], BeforeValidator(as_list)]
 
 
 class Settings(Section):
     preset: Name | None
     images: Annotated[list[Existing], *SEVERAL] | None
-    captions: File | None
+    captions: Existing | None
     human_captions: bool
     corrections: File | None
     datasets: Datasets
@@ -104,6 +104,9 @@ class Settings(Section):
                 ) from None
         for key, name in self._asked_models():
             require(key, name, [*self.models, *ROLES])
+        judges = {f"methods.{name}.chosen_by": method.chosen_by for name, method in self.methods.items()}
+        for key, judge in (judges | {"judge.model": self.judge.model}).items():
+            require(key, judge, [*self.models, *ROLES, RANKER])
         for name in self.sarcasm.writers:
             require("sarcasm.writers", name, [*self.models, *ROLES, *self.sarcasm.cbart])
         if taken := self.sarcasm.cbart.keys() & {*self.models, *ROLES}:
@@ -153,7 +156,6 @@ class Settings(Section):
         for name, method in self.methods.items():
             yield f"methods.{name}.model", method.model
             yield from ((f"methods.{name}.steps.model", step.model) for step in method.steps or [])
-        yield "judge.model", self.judge.model
         yield "sarcasm.consequence", self.sarcasm.consequence
         yield "sarcasm.rewriter", self.sarcasm.rewriter
 
@@ -167,6 +169,12 @@ class Settings(Section):
     def compared(self) -> list[str]:
         """The methods that Table 2 is asked for."""
         return self.table2 or [name for name, method in self.methods.items() if not method.optional]
+
+    @property
+    def judging_model(self) -> str | None:
+        """None for the crowd ranker, which is the default judge in the one language that it knows."""
+        judge = self.judge.model or (RANKER if self.language == "en" else "eye")
+        return None if judge == RANKER and RANKER not in self.models else judge
 
     def of_kind(self, *kinds: str) -> list[str]:
         return [name for name, method in self.methods.items() if method.kind in kinds]

@@ -24,7 +24,8 @@ class Summary:
 
     def print_success(self) -> None:
         from wisecrack.data.artifacts import read_artifact
-        from wisecrack.report.terminal import print_costs, print_failures, print_scores, print_verdicts
+        from wisecrack.report.terminal import print_costs, print_failures, print_scores
+        from wisecrack.report.verdicts import print_verdicts
 
         escape_what_cannot_be_printed()
         self._record_spending()
@@ -36,9 +37,12 @@ class Summary:
         self.repeat("WARNING")
         for path in self._written("cost*.csv"):
             print_costs(read_artifact(path), path)
+        verdicts = {*self._written("judge.parquet"), *self._written("funniness.parquet")}
         for path in [*self._written("table[12].parquet"), *self._written("sarcasm/table1.parquet")]:
-            print_scores(read_artifact(path), path.with_suffix(".csv"))
-        for path in self._written("judge.parquet"):
+            print_scores(table := read_artifact(path), path.with_suffix(".csv"))
+            if "win_rate" in table.columns:  # which never goes without what is known of its judge
+                verdicts.add(self._results / "funniness.parquet")
+        for path in sorted(verdicts):
             print_verdicts(read_artifact(path))
 
     def print_failure(self) -> None:
