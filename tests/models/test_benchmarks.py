@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
-# What wisecrack depends on and a bare GPU node lacks.
-ABSENT = "pillow_heif platformdirs polars pyarrow pydantic scipy sentencepiece skimage snakemake torchvision"
+# What wisecrack and its tests depend on and a bare GPU node lacks.
+ABSENT = """datasets pillow_heif platformdirs polars pyarrow pydantic scipy sentencepiece skimage snakemake
+torchvision"""
 
 pytestmark = pytest.mark.slow
 

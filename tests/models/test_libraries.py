@@ -24,7 +24,7 @@ from wisecrack.training.stock_trainer import OneDevice
 
 on_x86 = pytest.mark.skipif(not is_x86(torch.device("cpu")), reason="only x86 has these kernels")
 # These belong to the workflow, or talk to servers.
-NOT_FOR_A_BARE_NODE = ("access", "hosted", "settings", "steps")
+NOT_FOR_A_BARE_NODE = ("access", "hosted", "names", "settings", "steps")
 
 
 @on_x86
