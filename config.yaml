@@ -165,6 +165,13 @@ methods:
       - {name: caption, model: writer, prompt: joke, count: 32}
     optional: true
     title: Joke
+  sarcastic:
+    kind: chain
+    steps:
+      - {name: description, model: eye, prompt: scene}
+      - {name: caption, model: writer, prompt: sarcastic, count: 10}
+    optional: true
+    title: Sarcastic
   pooled: {kind: pooled, pool: [simple, quip, ircot], optional: true, title: Pooled}
 
 # The methods in Table 1.

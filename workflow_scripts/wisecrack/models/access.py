@@ -40,7 +40,7 @@ def is_text_only(job: Job, model: str) -> bool:
 
 
 def open_model(
-    job: Job, model: str, role: str, penalty: pl.DataFrame | None = None
+    job: Job, model: str, role: str, penalty: pl.DataFrame | None = None, tuned: bool = True
 ) -> tuple[CachedModel, ModelRecord]:
     """With the job's input `adapter`, if it has one. A server must prove that it applies the `penalty`."""
     facts, adapter = _facts(job, model), next(iter(job.files("adapter")), None)
@@ -54,7 +54,7 @@ def open_model(
     job.credit(role, record)
     if server:
         return _hosted(checkpoint, server, facts["spending_cap"], penalty, job.cache), record
-    folder = adapter.parent if adapter else own_adapter(job, model)
+    folder = adapter.parent if adapter else own_adapter(job, model) if tuned else None
     return cached_local_model(checkpoint, facts["precision"], job.cache, folder), record
 
 

@@ -1,8 +1,10 @@
 """Fills in forms by asking a model, again with a new seed where a reply will not do."""
 
+import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import cycle, islice
 from typing import Any
 
 import polars as pl
@@ -68,13 +70,19 @@ class Asker:
     def _replies(
         self, prompt: Prompt, requests: Sequence[tuple[Picture, Request]], attempt: int
     ) -> list[list[Reply]]:
-        answers = self.model.generate([request for _, request in requests], self.bias)
-        for (picture, request), replies in zip(requests, answers, strict=True):
+        parts = [
+            (picture, part) for picture, whole in requests for part in _by_opening(whole, prompt.openings)
+        ]
+        answers = self.model.generate([request for _, request in parts], self.bias)
+        opened = []
+        for (picture, request), replies in zip(parts, answers, strict=True):
             asked = {"opening": request.opening, "sampling": vars(request.sampling), "seed": request.seed}
             for question, reply in zip(request.prompts, replies, strict=True):
                 said = {"reply": reply.text, "cut_off": reply.cut_off, "refused": reply.refused}
                 self._record(prompt, picture, attempt=attempt + 1, prompt=question, **asked, **said)
-        return [[_with_opening(prompt.opening, reply) for reply in replies] for replies in answers]
+                opened.append(_with_opening(request.opening, reply))
+        in_order = iter(opened)
+        return [list(islice(in_order, len(request.prompts))) for _, request in requests]
 
     def _request(self, prompt: Prompt, picture: Picture, questions: Sequence[str], attempt: int) -> Request:
         sampling = prompt.sampling
@@ -96,10 +104,10 @@ class Asker:
         self.record(sha256=picture.sha256, prompt_name=asked.name, picture_shown=shown, **exchange)
 
 
-def asker(job: Job, model: str, role: str, seed: int, beta: float = 0) -> Asker:
+def asker(job: Job, model: str, role: str, seed: int, beta: float = 0, tuned: bool = True) -> Asker:
     """For the job's input `model`, which its output credits under `role`."""
     penalty = job.read("penalty") if beta else None
-    cached, record = open_model(job, model, role, penalty)
+    cached, record = open_model(job, model, role, penalty, tuned)
     bias = {} if penalty is None else logit_bias(penalty, beta)
     return Asker(cached, seed, bias, record=partial(job.trace.add, model=str(record), beta=beta))
 
@@ -107,6 +115,16 @@ def asker(job: Job, model: str, role: str, seed: int, beta: float = 0) -> Asker:
 def logit_bias(penalty: pl.DataFrame, beta: float) -> dict[int, float]:
     """IRCoT's Equation 2, negated: as printed, it would promote the tokens that it is meant to suppress."""
     return {token: -beta * weight for token, weight in penalty.select("token_id", "weight").iter_rows()}
+
+
+def _by_opening(request: Request, openings: Sequence[str]) -> list[Request]:
+    if not openings:
+        return [request]
+    draw = random.Random(request.seed)
+    return [
+        replace(request, prompts=(prompt,), opening=opening, seed=draw.getrandbits(32))
+        for prompt, opening in zip(request.prompts, cycle(draw.sample(openings, len(openings))))
+    ]
 
 
 def _fitted(request: Request, prompt: Prompt, form: Form) -> Request:

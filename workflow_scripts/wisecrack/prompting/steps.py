@@ -56,7 +56,7 @@ def ask(
         given = job.read("corrections").filter(step=corrected_as).group_by("image_id").agg(given="text")
         pictures = pictures.join(given, "image_id", "left", maintain_order="left")
 
-    model = chain_asker(job, "model", role, name, seed, sees, beta)
+    model = chain_asker(job, "model", role, name, seed, sees, beta, prompt.tuned)
     rows = run_step(
         [{"corrected": False} | row for row in pictures.to_dicts()], model, name, prompt, reply, count
     )
@@ -88,9 +88,11 @@ def with_scene(job: Job, table: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     return pictures.join(scene.select("image_id", *names), "image_id", maintain_order="left"), names
 
 
-def chain_asker(job: Job, model: str, role: str, step: str, seed: int, sees: bool, beta: float = 0) -> Asker:
+def chain_asker(
+    job: Job, model: str, role: str, step: str, seed: int, sees: bool, beta: float = 0, tuned: bool = True
+) -> Asker:
     """A model that reads only text is asked without the picture."""
-    plain, text_only = asker(job, model, role, seed, beta), is_text_only(job, model)
+    plain, text_only = asker(job, model, role, seed, beta, tuned), is_text_only(job, model)
     record = partial(plain.record, step=step)
     adapter = own_adapter(job, model)
     return replace(
