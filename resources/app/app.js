@@ -77,6 +77,8 @@ function thumbnailOf(listed) {
   return button;
 }
 
+const isEgrm = () => picture.style === "sarcasm" && state.runs_egrm;
+
 function showNotes(isAnother) {
   const { seen, own, stage } = notesOf(picture);
   const [first, ...later] = state.steps[picture.style] ?? [];
@@ -93,7 +95,7 @@ function showNotes(isAnother) {
   fill(byId("own"), own || (seen[first] ?? ""));
   fitToText(byId("own"));
   byId("undo").hidden = !own;
-  byId("context-label").hidden = picture.style !== "humor";
+  byId("context-label").hidden = isEgrm();
   fill(byId("context"), picture.context);
   const steps = later.filter((name) => seen[name]).map((name) => {
     const step = copyOf("step");
@@ -106,7 +108,7 @@ function showNotes(isAnother) {
 
 function showProgress() {
   const { stage, has_changed, problem } = notesOf(picture);
-  const isSlow = picture.style === "sarcasm" && stage !== "waiting";
+  const isSlow = isEgrm() && stage !== "waiting";
   const hasSome = picture.captions.some(({ style }) => style === picture.style);
   const again = has_changed ? "Write new captions" : problem ? "Try again" : "More captions";
   const doing = !state.is_warm ? WARMING : isSlow ? SLOW_SARCASM : STAGES[stage];

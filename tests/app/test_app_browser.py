@@ -329,7 +329,22 @@ def test_with_local_models_the_page_says_that_nothing_leaves(visit, tiny, tmp_pa
         page.shoot("ircot")
 
 
-def test_sarcasm_keeps_a_starred_joke_and_takes_a_correction(server, visit, tmp_path):
+def test_sarcasm_is_written_from_the_description_and_the_occasion(app, server, visit, tmp_path):
+    page = visit(app.url)
+    choose(page, draw_blocks(tmp_path / "a.png", 1))
+    page.locator("#context").fill("It is a wedding")
+
+    button(page, "Sarcasm").click()
+
+    expect(page.locator("#context")).to_be_visible()
+    expect(page.locator("#own")).not_to_be_empty()
+    picture = app.pictures()[0]["id"]
+    lines = [line for line in app.more(picture, "sarcasm")["captions"] if line["style"] == "sarcasm"]
+    assert lines[-1]["steps"]["description"].endswith("It is a wedding.")
+    expect(captions(page)).to_have_count(len(lines))
+
+
+def test_egrm_keeps_a_starred_joke_and_takes_a_correction(server, visit, tmp_path):
     import tiny_judges
     from tiny_lexicons import make_lexicons
     from workflow.test_sarcasm import sarcastic

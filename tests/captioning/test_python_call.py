@@ -90,6 +90,18 @@ def test_what_the_command_paid_for_is_not_asked_again(picture, hosted, server, m
     assert len(server.calls) == paid > 0
 
 
+def test_sarcasm_is_a_chain_on_the_same_description(picture, hosted, server):
+    joke = wisecrack.caption(picture, config=hosted)[0]
+
+    captions = wisecrack.caption(picture, style="sarcasm", config=hosted)
+    paid = len(server.calls)
+
+    assert captions[0].steps == joke.steps
+    assert sum("sarcastic one-line" in call.prompt for call in server.calls) == 1
+    assert texts(captions) == printed(command(picture, hosted, "--style", "sarcasm"))
+    assert (len(captions), len(server.calls)) == (3, paid)
+
+
 def test_n_and_the_seed(picture, hosted):
     three = texts(wisecrack.caption(picture, config=hosted))
 
@@ -169,7 +181,9 @@ def test_a_notebook_shows_the_picture_and_text_stays_text(picture, hosted):
         ({"method": "trained_ce"}, "has to train"),
         ({"corrections": {"mood": "glum"}}, "no step 'mood'"),
         ({"method": "simple", "context": "a party"}, "no description"),
-        ({"style": "sarcasm", "context": "a party"}, "takes no context"),
+        ({"style": "sarcasm", "method": "egrm", "context": "a party"}, "takes no context"),
+        ({"style": "sarcasm", "method": "joke"}, "sarcasm.captioner"),
+        ({"style": "sarcasm", "config": {"language": "ja"}}, "sarcasm works in English only"),
         ({"picture": "nothing.jpg"}, "there is no file nothing.jpg"),
         ({"picture": __file__}, "not a picture"),
     ],

@@ -69,6 +69,20 @@ def chosen(asker, style, **options):
     return row["caption"], row["resolution"]
 
 
+def test_each_line_starts_with_another_opening_and_each_picture_draws_its_own(saying):
+    asker, script = saying(*(f" cow number {number}." for number in range(8)))
+    sarcastic = prompt("stepwise", "sarcastic")
+    pictures = [DESCRIBED, DESCRIBED | {"image_id": "b.png", "sha256": "b"}]
+
+    rows = run_step(pictures, asker, "caption", sarcastic, "line", 4)
+
+    drawn = [request.opening for request in script.requests]
+    assert [row["caption"] for row in rows] == [f"{one} cow number {n}." for n, one in enumerate(drawn)]
+    assert len(set(drawn[:4])) == len(set(drawn[4:])) == 4
+    assert drawn[:4] != drawn[4:]
+    assert len({tuple(opening.split()[:2]) for opening in sarcastic.openings}) == len(sarcastic.openings)
+
+
 def test_stepwise_asks_again_only_for_the_lines_that_would_not_do(saying):
     first = [" she jumped.", " She jumped!", Reply(" and then the", cut_off=True)]
     asker, script = saying(

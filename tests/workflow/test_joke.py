@@ -59,6 +59,20 @@ def test_three_captions_come_from_the_writer_and_its_chooser(trained, tiny, inpu
     assert top["description"].is_not_null().all()
 
 
+def test_sarcasm_is_written_without_the_adapter(trained, tiny, inputs, tmp_path):
+    written = []
+    for adapter in (str(trained), None):
+        writer = {"source": str(tiny["text_chat"]), "adapter": adapter}
+        models = {"smolvlm": {"source": str(tiny["smolvlm"])}, "smollm3": writer}
+        study = Study(tmp_path).configure(preset=None, models=models, **inputs)
+        before = set(tmp_path.glob("cache/v1/replies/*/*"))
+
+        study.snakemake("results/candidates/sarcastic.parquet")
+
+        written.append(set(tmp_path.glob("cache/v1/replies/*/*")) - before)
+    assert [*map(bool, written)] == [True, False]
+
+
 def test_a_hosted_teacher_needs_no_model_here(served, talker):
     study = served.configure(preset=None, screen={"by": "none"})
 

@@ -68,7 +68,7 @@ class Entry(BaseModel):
 
     def brief(self, style: Style) -> str:
         """A name for all that the user has told the writer."""
-        return digest([self.notes[style].own.strip(), self.context.strip() if style == "humor" else ""])[:16]
+        return digest([self.notes[style].own.strip(), self.context.strip()])[:16]
 
 
 class Album:

@@ -9,12 +9,13 @@ from typing import Any
 from wisecrack.app.album import Album, GoneError, Line, Style
 from wisecrack.captioning.resident import Layers, Resident, plan
 from wisecrack.captioning.results import Caption, Wishes
+from wisecrack.captioning.settings import runs_egrm
 from wisecrack.errors import PictureError, WisecrackError
 from wisecrack.paths import RESOURCES
 from wisecrack.voting.guard import is_loopback
 
 SAMPLES = [RESOURCES / f"demo/cartoons/{name}.png" for name in ("shark-bathtub", "dog-office", "owl-coffee")]
-AT_A_TIME = {"humor": None, "sarcasm": 3}  # sarcasm's runners-up cost nothing more, and a new take much
+AT_A_TIME = {"humor": None, "sarcasm": 3}  # EGRM's runners-up cost nothing more, and a new take much
 NOTHING_NEW = "it only came up with captions that you have already; try again"
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,7 @@ class Desk:
         self.is_warm = False
         self.stages: dict[tuple[str, Style], str] = {}  # "waiting", "looking" or "writing"
         self.steps: dict[Style, list[str]] = {}  # of each style that can run
+        self.runs_egrm = runs_egrm("sarcasm", *config)
         self.recipients: list[dict[str, Any]] = []
         self._learn("humor")
         with suppress(WisecrackError):
@@ -94,7 +96,7 @@ class Desk:
         before, steps = self._album[picture], self.steps[style]
         own, brief = before.notes[style].own.strip(), before.brief(style)
         take = before.notes[style].takes.get(brief, 0)
-        context = before.context.strip() if style == "humor" and steps else ""
+        context = before.context.strip() if steps and not runs_egrm(style, *self._config) else ""
         wishes = Wishes(AT_A_TIME[style], dict.fromkeys(steps[:1], own) if own else {}, context, take)
 
         def on_step(name: str, text: str) -> None:

@@ -88,7 +88,7 @@ def build_app(album: Album, desk: Desk, secret: str | None) -> Starlette:
         # Read first, so that a change during this call is news at the next.
         if (version := album.version) == request.query_params.get("known"):
             return JSONResponse({"version": version})
-        about = {"is_warm": desk.is_warm, "steps": desk.steps, "recipients": desk.recipients}
+        about = {name: getattr(desk, name) for name in ("is_warm", "steps", "runs_egrm", "recipients")}
         return JSONResponse({"version": version, "pictures": [*map(shown, album.newest_first())], **about})
 
     async def upload(request: Request) -> Response:

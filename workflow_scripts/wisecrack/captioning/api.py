@@ -12,6 +12,7 @@ from PIL import Image
 from wisecrack.captioning.given import GivenPicture, as_file
 from wisecrack.captioning.resident import Resident
 from wisecrack.captioning.results import Caption, Wishes
+from wisecrack.captioning.settings import method_flag
 from wisecrack.data.pictures import load_image
 from wisecrack.errors import WisecrackError
 from wisecrack.fields import MOST_CANDIDATES
@@ -75,10 +76,10 @@ def caption(
     """
     if n is not None and not (isinstance(n, int) and 1 <= n <= MOST_CANDIDATES):
         raise WisecrackError(f"n is {n!r}, where a whole number from 1 to {MOST_CANDIDATES} is needed")
-    if method and style == "sarcasm":
-        raise WisecrackError("for sarcasm, set sarcasm.captioner in config")
     roles = {"model": model, "eye": eye, "writer": writer, "url": url, "preset": preset}
-    flags = {key: str(value) for key, value in (roles | {"captioner": method}).items() if value is not None}
+    flags = {key: str(value) for key, value in roles.items() if value is not None} | method_flag(
+        style, method
+    )
     own = config if isinstance(config, Mapping) else read_config(Path(config)) if config else {}
     layers: list[Mapping[str, Any]] = [own, flags if seed is None else {**flags, "seed": seed}]
     given = {step: text.strip() for step, text in (corrections or {}).items() if text.strip()}

@@ -10,28 +10,32 @@ from typing import Any
 
 import psutil
 
+from wisecrack.captioning.egrm import EgrmCaptioner
 from wisecrack.captioning.in_process import Captioner
 from wisecrack.captioning.results import Caption, OnStep, Wishes
-from wisecrack.captioning.sarcastic import SarcasticCaptioner
-from wisecrack.captioning.settings import captioning_settings
+from wisecrack.captioning.settings import captioning_settings, runs_egrm
 from wisecrack.errors import WisecrackError
 from wisecrack.kept import keeping
 from wisecrack.workflow.hosting import announce_captioning
 from wisecrack.workflow.study import Study
 
 STYLES = ("humor", "sarcasm")
-SARCASM_BYTES = 9 * 10**9  # about what its default models need
+EGRM_BYTES = 9 * 10**9  # about what its default models need
 Layers = Sequence[Mapping[str, Any]]
 
 
 def plan(
     picture: Path, style: str, config: Layers, wishes: Wishes
-) -> tuple[Study, Captioner | SarcasticCaptioner]:
+) -> tuple[Study, Captioner | EgrmCaptioner]:
     """Finds the faults of a request, and asks no model."""
     if style not in STYLES:
         raise WisecrackError(f"style is {style!r}, which is not one of {', '.join(STYLES)}")
     study = Study(settings := captioning_settings([picture], style, *config))
-    captioner = Captioner(study, wishes) if style == "humor" else SarcasticCaptioner(settings, study, wishes)
+    if style == "sarcasm":
+        study.require_english("sarcasm")
+    captioner = (
+        EgrmCaptioner(settings, study, wishes) if runs_egrm(style, *config) else Captioner(study, wishes)
+    )
     if unknown := wishes.corrections.keys() - set(captioner.step_names):
         known = ", ".join(captioner.step_names) or "none"
         raise WisecrackError(f"there is no step {min(unknown)!r} to correct; this method has {known}")
@@ -56,7 +60,7 @@ class Resident:
         servers = repr([(study.settings.models[name], sees) for name, sees in captioner.models.items()])
         with self._ready_for(study, captioner) as folder:
             if servers not in self._announced:
-                announce_captioning(study, style)
+                announce_captioning(study, egrm=isinstance(captioner, EgrmCaptioner))
                 self._announced.add(servers)
             return captioner.caption(folder, on_step)
 
@@ -67,7 +71,7 @@ class Resident:
             captioner.warm_up(folder, any_picture)
 
     @contextmanager
-    def _ready_for(self, study: Study, captioner: Captioner | SarcasticCaptioner) -> Iterator[Path]:
+    def _ready_for(self, study: Study, captioner: Captioner | EgrmCaptioner) -> Iterator[Path]:
         with self._turn, keeping(self._loaded), TemporaryDirectory(prefix="wisecrack-") as folder:
             if isinstance(captioner, Captioner):
                 own = (study.settings.models[name] for name in sorted(captioner.models))
@@ -75,7 +79,7 @@ class Resident:
                 if models != self._models:
                     self._let_go()
                     self._models = models
-            elif psutil.virtual_memory().available < SARCASM_BYTES:
+            elif psutil.virtual_memory().available < EGRM_BYTES:
                 self._let_go()
             yield Path(folder)
 

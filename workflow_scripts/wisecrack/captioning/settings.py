@@ -12,9 +12,23 @@ from wisecrack.workflow.hosting import without_local_models
 from wisecrack.workflow.layers import load_settings
 from wisecrack.workflow.settings import Settings
 
+SARCASTIC = "sarcastic"
+
+
+def method_flag(style: str, method: str | None) -> dict[str, Any]:
+    """For sarcasm, `--method` names a row of EGRM."""
+    if not method:
+        return {}
+    return {"sarcasm": {"captioner": method}} if style == "sarcasm" else {"captioner": method}
+
 
 def default_cache() -> Path:
     return user_cache_path("wisecrack")
+
+
+def runs_egrm(style: str, *config: Mapping[str, Any]) -> bool:
+    """Sarcasm is a chain, unless the config has settings for EGRM, or a preset and so another writer."""
+    return style == "sarcasm" and any(layer.get("sarcasm") or layer.get("preset") for layer in config)
 
 
 def captioning_settings(paths: list[Path], style: str, *config: Mapping[str, Any]) -> Settings:
@@ -28,15 +42,18 @@ def captioning_settings(paths: list[Path], style: str, *config: Mapping[str, Any
         "penalty": {"source": "built_in"},
         "sweeps": {"use_winners": False},
     }
+    egrm = runs_egrm(style, *config)
+    if style == "sarcasm" and not egrm:
+        fixed["captioner"] = SARCASTIC
     for path in paths:
         if not path.exists():
             if is_placeholder(path):
                 raise WisecrackError(f"{path} is {NOT_DOWNLOADED}")
             raise WisecrackError(f"there is no such file or folder: {path}")
     settings = load_settings(defaults, *config, fixed)
-    if style == "humor" and (lighter := without_local_models(settings)):
+    if not egrm and (lighter := without_local_models(settings)):
         settings = load_settings(defaults, lighter, *config, fixed)
-    if style == "sarcasm" and any(layer.get("model") or layer.get("writer") for layer in config[-1:]):
+    if egrm and any(layer.get("model") or layer.get("writer") for layer in config[-1:]):
         written = {"sarcasm": {"consequence": "writer", "writers": ["writer"]}}
         settings = load_settings(defaults, written, *config, fixed)
     return settings

@@ -15,7 +15,6 @@ from wisecrack.workflow.orphans import tied_environment
 from wisecrack.workflow.settings import Settings
 from wisecrack.workflow.summary import Summary
 
-FOLDERS = {"humor": "results/captioned", "sarcasm": "results/sarcasm/captioned"}
 OUT_OF_SIGHT = (
     "--nolock",  # the work folder has a lock of its own
     "--no-hooks",  # the closing summary is ours to print
@@ -24,9 +23,9 @@ OUT_OF_SIGHT = (
 )
 
 
-def run_workflow(settings: Settings, work: Path, style: str) -> Path:
+def run_workflow(settings: Settings, work: Path, *, egrm: bool) -> Path:
     """Gives the folder that holds the captions."""
-    folder = FOLDERS[style]
+    folder = "results/sarcasm/captioned" if egrm else "results/captioned"
     config = _anchored(settings.model_dump())
     # These may be a path, a hub id or an address.
     for entry in [*config["models"].values(), *config["sarcasm"]["cbart"].values()]:

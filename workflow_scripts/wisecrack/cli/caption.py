@@ -39,7 +39,7 @@ from wisecrack.cli.model_options import model_options
 @click.option(
     "--style", type=click.Choice(["humor", "sarcasm"]), default="humor", help="The kind of caption."
 )
-@click.option("--method", help="Another humour method than joke, such as ircot_lb or pooled.")
+@click.option("--method", help="Another method, such as ircot_lb or pooled for humour, or egrm for sarcasm.")
 @click.option(
     "--config",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -60,15 +60,16 @@ def caption(
     """Caption pictures, or folders of them. A PATH of - is a picture on standard input.
 
     It prints each picture's best caption and two others, all screened for offensiveness. The default
-    models run on this machine, and the first run downloads 7.6 GB of them, or 8 GB for sarcasm. Replies are
-    cached, so a second run pays only for what is new.
+    models run on this machine, and the first run downloads 7.6 GB of them. Replies are cached, so a second
+    run pays only for what is new.
     """
+    from wisecrack.captioning.settings import method_flag, runs_egrm
     from wisecrack.cli.captioning import caption_pictures
     from wisecrack.workflow.layers import read_config
 
-    if (corrections or method) and style == "sarcasm":
-        raise click.UsageError("for sarcasm, set sarcasm.sentiments or sarcasm.captioner in --config")
-    options = {"corrections": corrections, "seed": seed, "captioner": method} | models
+    options = {"corrections": corrections, "seed": seed} | method_flag(style, method) | models
     given = {key: value for key, value in options.items() if value is not None}
     layers = read_config(config) if config else {}, given
+    if corrections and runs_egrm(style, *layers):
+        raise click.UsageError("EGRM takes no corrections; set sarcasm.sentiments in --config")
     caption_pictures(list(paths), out, style, *layers, draw=draw, formats=formats)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 import polars as pl
 
-from wisecrack.captioning.settings import captioning_settings, default_cache
+from wisecrack.captioning.settings import captioning_settings, default_cache, runs_egrm
 from wisecrack.captioning.through_workflow import run_workflow
 from wisecrack.cli.delivery import Delivery, picture_folder_holding
 from wisecrack.cli.drawn import deliver_drawn
@@ -38,17 +38,19 @@ def caption_pictures(
         paths = [piped if path == DASH else path for path in paths]
     settings = captioning_settings(paths, style, *config)
     chains = Chains(study := Study(settings))
-    if style == "humor":
+    if style == "sarcasm":
+        study.require_english("sarcasm")
+    if not (egrm := runs_egrm(style, *config)):
         chains.outline(settings.captioner)  # its faults are found before any folder is made
         _check_corrections(settings, chains)
     delivery = Delivery(paths, style, out, settings.cache, formats)
     if settings.cache != default_cache() and (folder := picture_folder_holding(settings.cache, paths)):
         raise WisecrackError(f"the cache would be inside the picture folder {folder}; set cache to another")
-    announce_captioning(study, style)
+    announce_captioning(study, egrm=egrm)
 
     # Snakemake's own files stay in the cache, so that the output folder holds only what people want.
     with work_folder(settings.cache, paths) as work:
-        made = run_workflow(settings, work, style)
+        made = run_workflow(settings, work, egrm=egrm)
         captions = read_artifact(made / "captions.parquet")
         images = read_artifact(work / "results/images.parquet")
         out = delivery.hand_over(made)

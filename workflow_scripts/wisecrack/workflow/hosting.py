@@ -24,12 +24,12 @@ def without_local_models(settings: Settings) -> dict[str, Any]:
     return {"screen": {"by": "teacher"}} | ({"captioner": "ircot"} if is_biased else {})
 
 
-def announce_captioning(study: Study, style: str) -> None:
+def announce_captioning(study: Study, *, egrm: bool) -> None:
     settings = study.settings
-    if style == "humor":
-        _announce(study, calls_of(study, _captioning_steps(study)), "Captioning")
-    else:
+    if egrm:
         _announce_unplanned(settings, ["eye", settings.sarcasm.consequence, *settings.sarcasm.writers])
+    else:
+        _announce(study, calls_of(study, _captioning_steps(study)), "Captioning")
 
 
 def announce_run(study: Study) -> None:

@@ -1,4 +1,4 @@
-"""Sarcastic captions for one picture. EGRM is no chain, so it runs through the workflow."""
+"""EGRM's captions for one picture. It is no chain, so it runs through the workflow."""
 
 from pathlib import Path
 
@@ -14,11 +14,10 @@ from wisecrack.workflow.settings import Settings
 from wisecrack.workflow.study import Study
 
 
-class SarcasticCaptioner:
+class EgrmCaptioner:
     def __init__(self, given: Settings, study: Study, wishes: Wishes) -> None:
-        study.require_english("sarcasm")
         if wishes.context:
-            raise WisecrackError("sarcasm takes no context; put it into a correction of the sentiment")
+            raise WisecrackError("EGRM takes no context; put it into a correction of the sentiment")
         self._given, self._study, self._wishes = given, study, wishes
         self.scene_steps = ["sentiment", "consequence"]
         self.step_names = ["sentiment"]
@@ -41,7 +40,7 @@ class SarcasticCaptioner:
             pl.DataFrame({"image": [image_id], "caption": [sentiment]}).write_csv(table)
             sarcasm = sarcasm.model_copy(update={"sentiments": table})
         changes = {"sarcasm": sarcasm, "seed": settings.seed + self._wishes.take}
-        made = run_workflow(self._given.model_copy(update=changes), folder, "sarcasm")
+        made = run_workflow(self._given.model_copy(update=changes), folder, egrm=True)
 
         best = read_artifact(made / "captions.parquet").row(0, named=True)
         scene = {name: best[name] for name in self.scene_steps if best[name]}
