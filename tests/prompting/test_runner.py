@@ -74,9 +74,9 @@ def test_each_line_starts_with_another_opening_and_each_picture_draws_its_own(sa
     sarcastic = prompt("stepwise", "sarcastic")
     pictures = [DESCRIBED, DESCRIBED | {"image_id": "b.png", "sha256": "b"}]
 
-    rows = run_step(pictures, asker, "caption", sarcastic, "line", 4)
+    rows = run_step(pictures, replace(asker, as_chat=True), "caption", sarcastic, "line", 4)
 
-    drawn = [request.opening for request in script.requests]
+    drawn = [text.rpartition("Caption: ")[2] for request in script.requests for text in request.prompts]
     assert [row["caption"] for row in rows] == [f"{one} cow number {n}." for n, one in enumerate(drawn)]
     assert len(set(drawn[:4])) == len(set(drawn[4:])) == 4
     assert drawn[:4] != drawn[4:]

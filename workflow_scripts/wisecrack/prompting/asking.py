@@ -70,19 +70,26 @@ class Asker:
     def _replies(
         self, prompt: Prompt, requests: Sequence[tuple[Picture, Request]], attempt: int
     ) -> list[list[Reply]]:
-        parts = [
-            (picture, part) for picture, whole in requests for part in _by_opening(whole, prompt.openings)
-        ]
-        answers = self.model.generate([request for _, request in parts], self.bias)
-        opened = []
-        for (picture, request), replies in zip(parts, answers, strict=True):
-            asked = {"opening": request.opening, "sampling": vars(request.sampling), "seed": request.seed}
-            for question, reply in zip(request.prompts, replies, strict=True):
+        drawn = [self._draw_openings(prompt, request) for _, request in requests]
+        sent = [_opened(request, own) for (_, request), own in zip(requests, drawn, strict=True)]
+        answers: list[list[Reply]] = []
+        for (picture, request), own, replies in zip(
+            requests, drawn, self.model.generate(sent, self.bias), strict=True
+        ):
+            openings = own or [prompt.opening] * len(replies)
+            for question, opening, reply in zip(request.prompts, openings, replies, strict=True):
+                asked = {"opening": opening, "sampling": vars(request.sampling), "seed": request.seed}
                 said = {"reply": reply.text, "cut_off": reply.cut_off, "refused": reply.refused}
                 self._record(prompt, picture, attempt=attempt + 1, prompt=question, **asked, **said)
-                opened.append(_with_opening(request.opening, reply))
-        in_order = iter(opened)
-        return [list(islice(in_order, len(request.prompts))) for _, request in requests]
+            answers.append([*map(_with_opening, openings, replies)])
+        return answers
+
+    def _draw_openings(self, prompt: Prompt, request: Request) -> list[str]:
+        """Only a model that continues plain text can start each reply of a request in another way."""
+        if prompt.chat or not self.as_chat:
+            return []
+        shuffled = random.Random(request.seed).sample(prompt.openings, len(prompt.openings))
+        return list(islice(cycle(shuffled), len(request.prompts)))
 
     def _request(self, prompt: Prompt, picture: Picture, questions: Sequence[str], attempt: int) -> Request:
         sampling = prompt.sampling
@@ -117,14 +124,10 @@ def logit_bias(penalty: pl.DataFrame, beta: float) -> dict[int, float]:
     return {token: -beta * weight for token, weight in penalty.select("token_id", "weight").iter_rows()}
 
 
-def _by_opening(request: Request, openings: Sequence[str]) -> list[Request]:
+def _opened(request: Request, openings: Sequence[str]) -> Request:
     if not openings:
-        return [request]
-    draw = random.Random(request.seed)
-    return [
-        replace(request, prompts=(prompt,), opening=opening, seed=draw.getrandbits(32))
-        for prompt, opening in zip(request.prompts, cycle(draw.sample(openings, len(openings))))
-    ]
+        return request
+    return replace(request, prompts=tuple(map("{} {}".format, request.prompts, openings)), opening="")
 
 
 def _fitted(request: Request, prompt: Prompt, form: Form) -> Request:

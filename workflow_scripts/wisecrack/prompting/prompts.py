@@ -27,7 +27,7 @@ class Prompt(BaseModel):
     style: Style
     question: str
     opening: str = ""
-    openings: tuple[str, ...] = ()  # each reply starts with another of these, by a seeded draw
+    openings: tuple[str, ...] = ()  # with `chat: false`, each reply starts with another of these
     options: tuple[str, ...] = ()  # answers that a step scores, where it samples none
     picture: bool = True  # whether a model that can see it is shown it
     chat: bool = True  # false: a chain's text-only model continues the question as plain text
