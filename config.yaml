@@ -292,6 +292,6 @@ sarcasm:
       weights: {relation: 0, grammaticality: 0}
       title: Sarcasticness alone
       paper_label: EGRM-woGI
-  # The methods in sarcasm/table1.csv, and the one behind `wisecrack caption --style sarcasm`.
+  # The methods in sarcasm/table1.csv, and the one behind results/sarcasm/captioned/.
   table1: [sc_mts, blip, sc_r3, egrm, egrm_wo_cs, egrm_wo_tag, egrm_wo_s, egrm_wo_gi]
   captioner: egrm
