@@ -6,15 +6,15 @@ python3 in_venv.py pytest
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
-OLDEST_PYTHON = (3, 11)
 PROJECT = Path(__file__).resolve().parent
 VENV = PROJECT / ".venv"
 CONSTRAINTS = PROJECT / "envs" / "constraints.txt"
+PYTHON = "python" + (PROJECT / ".python-version").read_text().strip()
 NEED_NO_DEV_TOOLS = ("snakemake", "wisecrack")
 
 
@@ -23,7 +23,10 @@ def install(extras: str) -> None:
     stamp = VENV / f"installed{extras}"
     if stamp.is_file() and stamp.read_text() == wanted:
         return
-    venv.create(VENV, with_pip=True, symlinks=True)
+    if not (VENV / "bin" / PYTHON).exists():
+        if not shutil.which(PYTHON):
+            sys.exit(f"There is no {PYTHON} on the PATH, and not all of wisecrack's libraries suit another.")
+        subprocess.run([PYTHON, "-m", "venv", "--clear", str(VENV)], cwd=PROJECT, check=True)
     pip = [str(VENV / "bin" / "python"), "-m", "pip", "install"]
     if subprocess.run(
         [*pip, "--constraint", str(CONSTRAINTS), "--editable", f".{extras}"], cwd=PROJECT
@@ -35,8 +38,6 @@ def install(extras: str) -> None:
 def main(command: list[str]) -> None:
     if not command:
         sys.exit(__doc__)
-    if sys.version_info < OLDEST_PYTHON:
-        sys.exit("wisecrack needs Python 3.11 or newer.")
     install("" if command[0] in NEED_NO_DEV_TOOLS else "[dev]")
     os.environ["PATH"] = f"{VENV / 'bin'}{os.pathsep}{os.environ['PATH']}"
     if command[0] == "snakemake" and Path.cwd() == PROJECT and "--help" not in command:

@@ -3,5 +3,5 @@
 channels: [conda-forge]
 variables: {PYTHONNOUSERSITE: "1"}
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
