@@ -81,6 +81,22 @@ def test_a_reply_depends_on_its_seed_and_not_on_its_batch(model, pictures, monke
     assert len({len(reply.text) for replies in together for reply in replies}) > 5
 
 
+def test_a_batch_that_runs_out_of_memory_is_halved(model, pictures, monkeypatch):
+    requests = [Request(picture, PROMPTS, Sampling(8), seed) for seed, picture in enumerate(pictures)]
+    expected, decode, room = replies_to(model, requests), local.decode, [2]
+
+    def cramped(network, trees, *rest):
+        if len(trees) > room[0]:
+            raise torch.OutOfMemoryError
+        return decode(network, trees, *rest)
+
+    monkeypatch.setattr(local, "decode", cramped)
+    assert replies_to(model, requests) == expected
+    room[0] = 0
+    with pytest.raises(WisecrackError, match="too little memory"):
+        replies_to(model, requests)
+
+
 def test_a_negative_bias_lowers_the_rate_of_its_tokens(network, model, pictures):
     request = Request(pictures[0], ("a joke",) * 100, Sampling(20), 0)
     before = words(replies_to(model, [request])[0])

@@ -46,7 +46,9 @@ def test_matches_the_definition_with_and_without_context(make, tmp_path):
     folder = make(tmp_path / "model")
     grammar, plain, context = grammar_of(folder, tmp_path), by_definition(folder), ["a big dog.", "rain.", ""]
     assert grammar.perplexities(TEXTS) == pytest.approx(list(map(plain, TEXTS)), rel=1e-4)
-    assert grammar.perplexities(TEXTS, context) == pytest.approx(list(map(plain, TEXTS, context)), rel=1e-4)
+    assert grammar.perplexities(TEXTS, context) == pytest.approx(
+        list(map(plain, TEXTS, context, strict=True)), rel=1e-4
+    )
 
 
 def test_other_texts_do_not_even_change_the_rounding(bert, tmp_path):

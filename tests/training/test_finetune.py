@@ -24,6 +24,7 @@ from wisecrack.models.trees import Forest
 from wisecrack.training import passes
 from wisecrack.training.checkpoints import Clock
 from wisecrack.training.finetune import finetune
+from wisecrack.training.learner import Learner
 from wisecrack.training.recipe import Recipe
 from wisecrack.training.trainer import Trainer
 
@@ -202,6 +203,26 @@ def test_four_batches_of_one_equal_one_batch_of_four(run, monkeypatch, name, val
     assert len(calls) - whole_calls == runs_of_a_layer * whole_calls
     assert [p["loss"] for p in curve(cut)] == pytest.approx([p["loss"] for p in curve(whole)], rel=1e-5)
     torch.testing.assert_close(weights(cut), weights(whole), rtol=0, atol=1e-4)
+
+
+@on_one_model
+@pytest.mark.parametrize(("fits", "faults"), [(2, 1), (1, 2), (0, 4)])
+def test_a_step_that_runs_out_of_memory_starts_again_in_smaller_passes(run, monkeypatch, fits, faults):
+    whole, forward, failed = run("whole", dev=[]), Learner.forward, []
+
+    def cramped(learner, lessons):
+        if len(lessons) > fits:
+            failed.append(len(lessons))
+            raise torch.OutOfMemoryError
+        return forward(learner, lessons)
+
+    monkeypatch.setattr(Learner, "forward", cramped)
+    if fits:
+        torch.testing.assert_close(weights(run("cut", dev=[])), weights(whole), rtol=0, atol=1e-4)
+    else:
+        with pytest.raises(WisecrackError, match="too little memory"):
+            run("cut", dev=[])
+    assert faults <= len(failed) <= faults + 2
 
 
 def test_single_answers_need_no_mask_and_give_the_same_gradients(load, examples, monkeypatch):

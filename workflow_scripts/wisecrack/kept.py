@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _loaded: ContextVar[dict[str, Any] | None] = ContextVar("loaded", default=None)
 
@@ -19,7 +17,7 @@ def keeping(loaded: dict[str, Any]) -> Iterator[None]:
         _loaded.reset(token)
 
 
-def kept(key: Any, make: Callable[[], T]) -> T:
+def kept[T](key: Any, make: Callable[[], T]) -> T:
     """Within `keeping`, what was made for a key with this `repr` before. Elsewhere, always a new one."""
     loaded = _loaded.get()
     if loaded is None:

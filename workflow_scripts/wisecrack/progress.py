@@ -4,11 +4,9 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
-
-T = TypeVar("T")
 
 job_title: ContextVar[str] = ContextVar("job_title", default="")
 # The results that this process has `needed`, and how many of them it found `cached`.
@@ -31,7 +29,7 @@ def progress_bar(total: int, unit: str = "picture") -> "tqdm[Any]":
     )
 
 
-def progress(items: Iterable[T], total: int, unit: str = "picture") -> Iterator[T]:
+def progress[T](items: Iterable[T], total: int, unit: str = "picture") -> Iterator[T]:
     with progress_bar(total, unit) as bar:
         for item in items:
             yield item

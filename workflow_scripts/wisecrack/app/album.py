@@ -137,7 +137,7 @@ class Album:
                     image.thumbnail((side, side), Image.Resampling.LANCZOS)
                     _write(folder / f"{kind}.jpg", encoded(image, "JPEG"))
                 self._store(entry)
-            except (PictureError, OSError):
+            except PictureError, OSError:
                 shutil.rmtree(folder, ignore_errors=True)
                 raise
         return picture, True

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias
 
 from PIL import Image, ImageOps
 
 from wisecrack.errors import PictureError, cause_of
 
-GivenPicture: TypeAlias = str | os.PathLike[str] | Image.Image
+type GivenPicture = str | os.PathLike[str] | Image.Image
 _PNG_MODES = ("1", "L", "LA", "I;16", "P", "RGB", "RGBA")
 _TIFF_MODES = ("CMYK", "I", "F")
 

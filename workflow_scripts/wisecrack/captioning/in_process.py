@@ -151,7 +151,7 @@ class Captioner:
                     with suppress(WisecrackError):  # not every model can score
                         _ = model and model.score([Example(picture, word, ("a",))])
 
-    def _given(self, jobs: "_Jobs", image_id: str) -> dict[str, list[str]]:
+    def _given(self, jobs: _Jobs, image_id: str) -> dict[str, list[str]]:
         """The corrections in the settings' table, and over them those that were wished for."""
         given: dict[str, list[str]] = {}
         if self._settings.corrections:
@@ -162,7 +162,7 @@ class Captioner:
         return given | {step: [text] for step, text in self._wishes.corrections.items()}
 
     def _ask(
-        self, jobs: "_Jobs", step: PlannedStep, tables: dict[str | None, Path], given: dict[str, list[str]]
+        self, jobs: _Jobs, step: PlannedStep, tables: dict[str | None, Path], given: dict[str, list[str]]
     ) -> Path:
         inputs: Inputs = {
             "scene": tables.get(step.scene),
@@ -176,7 +176,7 @@ class Captioner:
         facts = {name: getattr(step, name) for name in [*inspect.signature(ask).parameters][1:]}
         return jobs.run(step.table, ask, inputs, **facts)
 
-    def _screened(self, jobs: "_Jobs", tables: dict[str | None, Path]) -> Path:
+    def _screened(self, jobs: _Jobs, tables: dict[str | None, Path]) -> Path:
         method, selector = self._settings.captioner, self._selector
         own = self._settings.methods[method]
         members = [tables[step.table] for step in self._last]

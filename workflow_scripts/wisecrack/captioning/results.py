@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
-OnStep: TypeAlias = Callable[[str, str], None]
+type OnStep = Callable[[str, str], None]
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def compare(a: Path, b: Path, table: str, out: Path | None) -> None:
         write_csv(differences, out)
 
 
-def _differences(runs: list["Run"], methods: list[str], pictures: "pl.DataFrame") -> "pl.DataFrame":
+def _differences(runs: list[Run], methods: list[str], pictures: pl.DataFrame) -> pl.DataFrame:
     from wisecrack.models.embeddings import Embedder
     from wisecrack.report.runs import paired_differences
 
@@ -79,7 +79,7 @@ def _differences(runs: list["Run"], methods: list[str], pictures: "pl.DataFrame"
             return differences
 
 
-def _cache_of(run: "Run") -> Path | None:
+def _cache_of(run: Run) -> Path | None:
     """It only saves time: what it lacks is embedded again."""
     from wisecrack.data.store import LAYOUT
     from wisecrack.workflow.layers import read_config

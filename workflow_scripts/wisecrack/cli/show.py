@@ -41,7 +41,7 @@ def show(file: Path, rows: int) -> None:
     )
 
 
-def _described(provenance: "Provenance") -> str:
+def _described(provenance: Provenance) -> str:
     """Each model once, with its roles, and only the start of each digest."""
     import yaml
 

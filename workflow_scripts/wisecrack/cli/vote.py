@@ -37,7 +37,7 @@ def vote(context: click.Context, config: Path | None, host: str, port: int, secr
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--mturk", is_flag=True, help="For Mechanical Turk: captions as HTML, no answer columns.")
 @click.pass_obj
-def export(settings: "Settings", folder: Path, mturk: bool) -> None:
+def export(settings: Settings, folder: Path, mturk: bool) -> None:
     """Write the tasks as CSV files with their pictures, for a crowd."""
     from wisecrack.voting.crowd_files import export_tasks
     from wisecrack.voting.vote_store import VoteStore
@@ -51,7 +51,7 @@ def export(settings: "Settings", folder: Path, mturk: bool) -> None:
 @click.argument("file", type=FILE)
 @click.option("--mturk", is_flag=True, help="The file is a batch's results from Mechanical Turk.")
 @click.pass_obj
-def import_(settings: "Settings", file: Path, mturk: bool) -> None:
+def import_(settings: Settings, file: Path, mturk: bool) -> None:
     """Add a crowd's answers to the votes. A second time changes nothing."""
     from wisecrack.voting.crowd_files import import_answers
     from wisecrack.voting.vote_store import VoteStore
@@ -63,7 +63,7 @@ def import_(settings: "Settings", file: Path, mturk: bool) -> None:
 @vote.command()
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write a CSV file instead.")
 @click.pass_obj
-def reasons(settings: "Settings", out: Path | None) -> None:
+def reasons(settings: Settings, out: Path | None) -> None:
     """Print the reasons that raters gave, with the methods named."""
     from wisecrack.data.tables import write_csv
     from wisecrack.report.terminal import print_records
@@ -77,7 +77,7 @@ def reasons(settings: "Settings", out: Path | None) -> None:
     click.echo(f"{table.height} reason(s)")
 
 
-def _available(settings: "Settings") -> "AvailableTasks":
+def _available(settings: Settings) -> AvailableTasks:
     from wisecrack.voting.available import available_tasks
 
     available = available_tasks(Path("results"), settings.voting, settings.sarcasm.table1, settings.seed)
@@ -86,7 +86,7 @@ def _available(settings: "Settings") -> "AvailableTasks":
     return available
 
 
-def _serve(settings: "Settings", host: str, port: int, always_secret: bool) -> None:
+def _serve(settings: Settings, host: str, port: int, always_secret: bool) -> None:
     from wisecrack.cli.link import secret_and_link
     from wisecrack.voting.server import build_app, listen, serve
     from wisecrack.voting.vote_store import VoteStore

@@ -1,16 +1,13 @@
 """Computes each of many small results once, and keeps it in the cache."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from wisecrack.data.store import Store, digest
 from wisecrack.progress import progress, tally
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def read_or_compute(
+def read_or_compute[Item, Result](
     items: Sequence[Item],
     key_of: Callable[[Item], str],
     read: Callable[[str, Item], Result | None],
@@ -34,7 +31,7 @@ def read_or_compute(
     return [results[key] for key in keys]
 
 
-def remembered(
+def remembered[Item](
     store: Store,
     items: Sequence[Item],
     key_of: Callable[[Item], Any],

@@ -5,7 +5,6 @@ import tarfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from filelock import FileLock
 
@@ -20,7 +19,6 @@ MOST_BYTES = 30_000_000_000  # A model of 13 billion weights in 16 bits fits.
 MOST_FILES = 10_000
 
 _NO_ARCHIVE = f"neither a zip or tar archive, nor named like weights ({', '.join(WEIGHTS)})"
-Member = TypeVar("Member")
 
 
 def local_model(source: str, cache: Path) -> str:
@@ -63,7 +61,6 @@ def _unpack(archive: Path, folder: Path) -> None:
     # Tar first: one that ends with torch's weights also passes for a zip archive.
     if tarfile.is_tarfile(archive):
         with tarfile.open(archive) as tar:
-            tar.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
             for member in _checked((m.name, m.size, m) for m in tar if m.isfile()):
                 tar.extract(member, folder, set_attrs=False)
             while tar.fileobj.read(2**20):  # gzip's checksum comes after the last file
@@ -73,7 +70,7 @@ def _unpack(archive: Path, folder: Path) -> None:
             files.extractall(folder, _checked((m.filename, m.file_size, m) for m in files.infolist()))
 
 
-def _checked(members: Iterable[tuple[str, int, Member]]) -> Iterator[Member]:
+def _checked[Member](members: Iterable[tuple[str, int, Member]]) -> Iterator[Member]:
     total = 0
     for count, (name, size, member) in enumerate(members, 1):
         total += size  # neither library reads past the size that is declared

@@ -76,7 +76,7 @@ class Downloader:
         part.discard()
 
     def _attempt(
-        self, address: str, part: "_Part", expected: Expected, on_progress: Callable[[int, int], object]
+        self, address: str, part: _Part, expected: Expected, on_progress: Callable[[int, int], object]
     ) -> None:
         try:
             with self._client.stream("GET", address, headers=part.request_headers()) as response:
@@ -98,7 +98,7 @@ class Downloader:
     def _receive(
         self,
         response: httpx2.Response,
-        part: "_Part",
+        part: _Part,
         most_bytes: int,
         on_progress: Callable[[int, int], object],
     ) -> None:

@@ -54,7 +54,7 @@ class Estimate:
         low, high = np.clip([self.value - margin, self.value + margin], lowest, highest)
         return float(low), float(high)
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         """The paired difference. Both sides left out the same groups, so the noise they share cancels."""
         return Estimate(self.subsets, self.values - other.values)
 

@@ -63,7 +63,7 @@ class NgramCounts:
 
     @staticmethod
     @cache
-    def built_in(tokenizer: Tokenizer = "simple") -> "NgramCounts":
+    def built_in(tokenizer: Tokenizer = "simple") -> NgramCounts:
         """The counts over the 5,000 images of COCO val2017."""
         if tokenizer not in NGRAM_COUNTS:
             raise WisecrackError(f"the built-in counts are English; the {tokenizer} tokenizer needs a corpus")

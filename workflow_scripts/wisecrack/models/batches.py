@@ -1,14 +1,16 @@
 """What fits in a model's context, and how many replies fit in the memory at hand."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
+
+import torch
 
 from wisecrack.errors import WisecrackError
 
-T = TypeVar("T")
+OUT_OF_MEMORY = "the GPU has too little memory for even one picture; free some, or use a smaller model"
 
 
-def batches(items: Iterable[T], fits: Callable[[list[T]], bool]) -> Iterator[list[T]]:
+def batches[T](items: Iterable[T], fits: Callable[[list[T]], bool]) -> Iterator[list[T]]:
     """The longest runs that fit. An item that does not fit alone is tried all the same."""
     batch: list[T] = []
     for item in items:
@@ -18,6 +20,18 @@ def batches(items: Iterable[T], fits: Callable[[list[T]], bool]) -> Iterator[lis
         batch.append(item)
     if batch:
         yield batch
+
+
+def halved_to_fit[T, R](work: Callable[[list[T]], list[R]], batch: list[T]) -> list[R]:
+    """The estimate of a batch's memory can be low, and other programs can take some."""
+    try:
+        return work(batch)
+    except torch.OutOfMemoryError:
+        if len(batch) == 1:
+            raise WisecrackError(OUT_OF_MEMORY) from None
+    # Past the `except`, the traceback no longer holds the tensors.
+    middle = len(batch) // 2
+    return halved_to_fit(work, batch[:middle]) + halved_to_fit(work, batch[middle:])
 
 
 def cached_numbers(config: Any) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from wisecrack.data.memo import read_or_compute
 from wisecrack.data.store import Store, digest, file_digest
@@ -17,7 +17,6 @@ from wisecrack.models.interface import Backend, Example, LogitBias, Precision, R
 from wisecrack.models.thinking import is_empty
 from wisecrack.models.versions import versioned
 
-Question = TypeVar("Question", Request, Example)
 log = logging.getLogger(__name__)
 
 
@@ -54,7 +53,7 @@ class CachedModel:
     def score(self, examples: Sequence[Example]) -> list[list[float]]:
         return self._answer(examples, lambda missing: self._backend.score(missing), "score", lambda _: True)
 
-    def _answer(
+    def _answer[Question: (Request, Example)](
         self,
         questions: Sequence[Question],
         ask: Callable[[Sequence[Question]], Iterable[tuple[int, Any]]],
@@ -84,7 +83,7 @@ class CachedModel:
         return read_or_compute(questions, lambda question: digest(asked(question)), read, compute, write)
 
 
-def as_understood(question: Question, local: Checkpoint | None) -> Question:
+def as_understood[Question: (Request, Example)](question: Question, local: Checkpoint | None) -> Question:
     """To a server or a model that sees, every prompt is a chat, so saying so must not change a key."""
     if question.as_chat and (not local or sees_pictures(local)):
         return replace(question, as_chat=False)

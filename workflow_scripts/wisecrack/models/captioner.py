@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig
 
-from wisecrack.models.batches import batches, check_length
+from wisecrack.models.batches import batches, check_length, halved_to_fit
 from wisecrack.models.blip import Blip
 from wisecrack.models.interface import Example, LogitBias, Reply, Request
 from wisecrack.models.local import answer_scores
@@ -38,7 +38,8 @@ class Captioner:
             for request in requests
             for draws in uniform_draws(request.seed, len(request.prompts), request.sampling)
         )
-        replies = (reply for batch in batches(rows, _fit_together) for reply in self._sample(batch, bias))
+        sample = partial(self._sample, bias=bias)
+        replies = (reply for batch in batches(rows, _fit_together) for reply in halved_to_fit(sample, batch))
         for index, request in enumerate(requests):
             yield index, [next(replies) for _ in request.prompts]
 

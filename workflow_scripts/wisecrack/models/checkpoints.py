@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from wisecrack.data.folders import file_stamp
 from wisecrack.data.store import Store, digest, file_digest
@@ -20,8 +20,6 @@ PICKLED_WEIGHTS = (
     "pytorch_model*.bin"  # only where there are no safetensors; torch reads them as mere weights
 )
 COMMIT_DIGITS, SHA256_DIGITS = 40, 64
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Checkpoint:
         if len(self.revision) == COMMIT_DIGITS and self.stamp and not _is_as_downloaded(self.path, now):
             raise WisecrackError(f"the files of {self.name} changed after their download; {self._remedy}")
 
-    def verified(self, results: Iterable[T]) -> Iterator[T]:
+    def verified[T](self, results: Iterable[T]) -> Iterator[T]:
         """Weights are mapped from their files, so a copy over those changes a model that is loaded."""
         for result in results:
             self.verify()

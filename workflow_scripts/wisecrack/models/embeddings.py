@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from wisecrack.models.batches import batches
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.interface import Picture
 from wisecrack.models.versions import versioned
-
-Item = TypeVar("Item", Picture, str)
 
 BATCH = 16
 LONGEST_SIDE = 768
@@ -39,7 +37,7 @@ class Embedder:
     def captions(self, captions: Sequence[str]) -> np.ndarray:
         return self._rows(captions, lambda caption: f"caption {caption}", self._read, "caption")
 
-    def _rows(
+    def _rows[Item: (Picture, str)](
         self,
         items: Sequence[Item],
         name_of: Callable[[Item], str],

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch.nn.functional import cross_entropy
 
-from wisecrack.models.batches import batches, cached_numbers, check_length
+from wisecrack.models.batches import batches, cached_numbers, check_length, halved_to_fit
 from wisecrack.models.blip import Blip
 from wisecrack.models.decoding import decode, slots_needed
 from wisecrack.models.hardware import free_bytes
@@ -40,9 +40,12 @@ class LocalModel:
         return enumerate(answer_scores(self._network, example) for example in examples)
 
     def _replies(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[list[Reply]]:
-        for batch in self._batches(requests):
+        def sample(batch: list[tuple[Request, Tree]]) -> list[list[Reply]]:
             trees, seeds = [tree for _, tree in batch], [request.seed for request, _ in batch]
-            yield from decode(self._network, trees, seeds, batch[0][0].sampling, bias)
+            return decode(self._network, trees, seeds, batch[0][0].sampling, bias)
+
+        for batch in self._batches(requests):
+            yield from halved_to_fit(sample, batch)
 
     def _batches(self, requests: Sequence[Request]) -> Iterator[list[tuple[Request, Tree]]]:
         """Runs of requests that sample alike and fit in the memory at hand."""

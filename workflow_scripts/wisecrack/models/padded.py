@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from PIL import Image
 from torch import Tensor
 from transformers import GenerationConfig
 
-from wisecrack.models.batches import batches, cached_numbers, check_length
+from wisecrack.models.batches import batches, cached_numbers, check_length, halved_to_fit
 from wisecrack.models.chat import Chat
 from wisecrack.models.hardware import avoid_cudnn_attention, free_bytes
 from wisecrack.models.interface import Example, LogitBias, Reply, Request, Sampling
@@ -30,8 +30,6 @@ SHARE_OF_FREE_MEMORY = 0.6
 # All prompts are read at once, and one layer's work on a token takes about this many hidden states.
 STATES_IN_A_LAYER = 40
 
-SomeChat = TypeVar("SomeChat", bound=Chat)
-
 
 @dataclass(frozen=True)
 class PaddedRow:
@@ -42,7 +40,7 @@ class PaddedRow:
     size: int  # in tokens, with the longest reply
 
 
-class PaddedBackend(ABC, Generic[SomeChat]):
+class PaddedBackend[SomeChat: Chat](ABC):
     def __init__(self, model: Any, chat: SomeChat, adapter: Path | None = None) -> None:
         if adapter:
             apply_adapter(model, adapter)
@@ -64,7 +62,8 @@ class PaddedBackend(ABC, Generic[SomeChat]):
             return alike and len(rows) <= min(MOST_ROWS, most_tokens / max(row.size for row in rows))
 
         rows = (row for request in requests for row in self._rows(request))
-        replies = (reply for batch in batches(rows, fits) for reply in self._sample(batch, bias))
+        sample = partial(self._sample, bias=bias)
+        replies = (reply for batch in batches(rows, fits) for reply in halved_to_fit(sample, batch))
         for index, request in enumerate(requests):
             yield index, [next(replies) for _ in request.prompts]
 

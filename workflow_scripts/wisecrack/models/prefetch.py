@@ -3,17 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Generic, TypeVar
 
 from wisecrack.models.interface import Picture
-
-T = TypeVar("T")
 
 THREADS = 4
 MOST_AHEAD = 32
 
 
-class Prefetcher(Generic[T]):
+class Prefetcher[T]:
     def __init__(self, prepare: Callable[[Picture], T]) -> None:
         self._prepare = prepare
         self._pool = ThreadPoolExecutor(THREADS)

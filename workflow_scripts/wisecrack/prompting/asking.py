@@ -81,7 +81,7 @@ class Asker:
                 asked = {"opening": opening, "sampling": vars(request.sampling), "seed": request.seed}
                 said = {"reply": reply.text, "cut_off": reply.cut_off, "refused": reply.refused}
                 self._record(prompt, picture, attempt=attempt + 1, prompt=question, **asked, **said)
-            answers.append([*map(_with_opening, openings, replies)])
+            answers.append([*map(_with_opening, openings, replies, strict=True)])
         return answers
 
     def _draw_openings(self, prompt: Prompt, request: Request) -> list[str]:
@@ -127,7 +127,9 @@ def logit_bias(penalty: pl.DataFrame, beta: float) -> dict[int, float]:
 def _opened(request: Request, openings: Sequence[str]) -> Request:
     if not openings:
         return request
-    return replace(request, prompts=tuple(map("{} {}".format, request.prompts, openings)), opening="")
+    return replace(
+        request, prompts=tuple(map("{} {}".format, request.prompts, openings, strict=True)), opening=""
+    )
 
 
 def _fitted(request: Request, prompt: Prompt, form: Form) -> Request:

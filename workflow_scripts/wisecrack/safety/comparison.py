@@ -29,7 +29,10 @@ def compare(captioned: pl.DataFrame, teacher: Asker, prompt: Prompt) -> pl.DataF
     usable = [row for row in rows if is_ok(row)]
     alone = rate(usable, teacher, prompt, with_steps=False)
     with_steps = rate(usable, teacher, prompt, with_steps=True)
-    results = [*map(_compared, usable, alone, with_steps), *(row for row in rows if not is_ok(row))]
+    results = [
+        *map(_compared, usable, alone, with_steps, strict=True),
+        *(row for row in rows if not is_ok(row)),
+    ]
     return pl.DataFrame({name: [row.get(name) for row in results] for name in SCHEMA}, SCHEMA).sort(
         "image_id"
     )

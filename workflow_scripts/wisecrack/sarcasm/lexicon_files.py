@@ -35,7 +35,7 @@ def revision_of(folder: Path) -> str | None:
     try:
         promised = json.loads((folder / _MANIFEST).read_bytes())
         return digest(promised) if promised == _digests(folder) else None
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return None
 
 

@@ -48,7 +48,7 @@ class Tagger:
         return self._checkpoint.verified(found)
 
     @cached_property
-    def _detector(self) -> "Detector | Yolo":
+    def _detector(self) -> Detector | Yolo:
         if Path(self._checkpoint.path).suffix == ".pt":
             from wisecrack.models.yolo import Yolo
 

@@ -43,8 +43,11 @@ class Optimiser:
         self._scaler.step(self._adam)
         self._scaler.update()
         self._schedule.step()
-        self._adam.zero_grad()
+        self.forget_gradients()
         self._weights.update_model()
+
+    def forget_gradients(self) -> None:
+        self._adam.zero_grad()
 
     def part(self) -> dict[str, Any]:
         """The state, with this process's rows of each weight and moment."""

@@ -6,6 +6,7 @@ update depends neither on the number of processes nor on how a share is cut into
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, count, islice
 from typing import Any
 
@@ -16,6 +17,7 @@ from torch import Tensor
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.backends import Student
+from wisecrack.models.batches import OUT_OF_MEMORY
 from wisecrack.models.hardware import free_bytes, upload
 from wisecrack.models.interface import Example
 from wisecrack.progress import progress
@@ -86,7 +88,14 @@ class Trainer:
                     checkpoints.write(step, part if self.weights.saves_a_part else None)
 
     def step(self, batch: Sequence[Example]) -> Tensor:
-        means = self.differentiate(batch)
+        while True:
+            try:
+                means = self.differentiate(batch)
+                break
+            except torch.OutOfMemoryError:
+                if self._processes.num_processes > 1:  # the others are waiting in a collective call
+                    raise
+            self._economise(self._lessons(batch))
         self._optimiser.step()
         return means
 
@@ -101,6 +110,19 @@ class Trainer:
             sums += torch.stack([loss.detach(), cross_entropy])
         means: Tensor = reduce(sums, "sum") / tokens
         return means
+
+    def _economise(self, lessons: Sequence[Lesson]) -> None:
+        """Start the step again with passes of half the size, or at last with recomputed layers."""
+        self._learner.zero_grad()
+        self._optimiser.forget_gradients()
+        (passes,) = share_out(lessons, 1, self._budget.tokens)
+        if sizes := [group[0].size * len(group) for group in passes if len(group) > 1]:
+            self._budget = replace(self._budget, tokens=max(sizes) // 2)
+        elif not self._budget.recompute:
+            self._budget = replace(self._budget, recompute=True)
+            recompute_layers(self._student)
+        else:
+            raise WisecrackError(OUT_OF_MEMORY)
 
     def _resume(self, checkpoints: Checkpoints) -> int:
         if not (parts := checkpoints.read()):

@@ -38,7 +38,7 @@ class PlannedStep:
     splits: tuple[str, ...]
     sample: tuple[int, int] | None
     seed: int
-    earlier: tuple["PlannedStep", ...]
+    earlier: tuple[PlannedStep, ...]
 
     @property
     def replies(self) -> int:
@@ -50,11 +50,11 @@ class PlannedStep:
         return any(step.count for step in (*self.earlier, self))
 
     @property
-    def scene_steps(self) -> list["PlannedStep"]:
+    def scene_steps(self) -> list[PlannedStep]:
         return [step for step in self.earlier if not step.has_items]
 
     @property
-    def item_steps(self) -> list["PlannedStep"]:
+    def item_steps(self) -> list[PlannedStep]:
         return [step for step in self.earlier if step.has_items]
 
     @property

@@ -10,20 +10,19 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from wisecrack.data.sources import Tracked
 from wisecrack.errors import WisecrackError
 
-T = TypeVar("T")
 Wildcards = Any
 # What a rule may give for a value: itself, or a function of the job's wildcards.
-Late: TypeAlias = T | Callable[[Wildcards], T]
+type Late[T] = T | Callable[[Wildcards], T]
 
 
-def value_of(late: Late[T], wildcards: Wildcards) -> T:
+def value_of[T](late: Late[T], wildcards: Wildcards) -> T:
     with refusing():
         return late(wildcards) if callable(late) else late
 
@@ -33,7 +32,7 @@ def by(wildcard: str, function: Callable[[str], Any] = str) -> Callable[[Wildcar
     return lambda wildcards: later(function, wildcards[wildcard])(wildcards)
 
 
-def later(function: Callable[..., T], *arguments: Any) -> Callable[[Wildcards], T]:
+def later[T](function: Callable[..., T], *arguments: Any) -> Callable[[Wildcards], T]:
     """A value that is worked out only if the rule is needed, and so can stop no other target."""
 
     def value(_: Wildcards) -> T:

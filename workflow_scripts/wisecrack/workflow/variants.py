@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 from wisecrack.errors import WisecrackError
 from wisecrack.humor.settings import Method, Search
 from wisecrack.training.settings import Adapter
 from wisecrack.workflow.settings import Settings
-
-Entry = TypeVar("Entry", Method, Adapter)
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ def _name(base: str, values: dict[str, float], seed: int) -> str:
     )
 
 
-def _entered(entries: dict[str, Entry], name: str, entry: Entry) -> str:
+def _entered[Entry: (Method, Adapter)](entries: dict[str, Entry], name: str, entry: Entry) -> str:
     """The name of an equal entry, or else `name`, under which this one is then entered."""
     for known, other in entries.items():
         if other == entry:

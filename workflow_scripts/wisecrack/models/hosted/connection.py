@@ -7,7 +7,6 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import httpx2
 import openai
@@ -29,8 +28,6 @@ from wisecrack.models.hosted.faults import (
 )
 from wisecrack.models.hosted.server import Server
 from wisecrack.proxies import ProxyRouter
-
-T = TypeVar("T")
 
 CONNECT_SECONDS = 5.0
 # The waits between tries, as shares of `Server.patience`: by default from a second to a minute.
@@ -102,7 +99,7 @@ class Connection:
                 "vision", f"this model cannot see pictures (Ollama lists its abilities as {said})"
             )
 
-    def with_retries(self, attempt: Callable[[], T]) -> T:
+    def with_retries[T](self, attempt: Callable[[], T]) -> T:
         """Try until it succeeds, meets a fault that will not pass, or has used up the patience."""
         patience = self._server.patience
         first, longest = FIRST_WAIT * patience, LONGEST_WAIT * patience

@@ -47,7 +47,7 @@ class CbartWriter:
         return [draft.text(vocabulary) for draft in self._refiner.refine(drafts, randoms)]
 
     @cached_property
-    def _refiner(self) -> "Refiner":
+    def _refiner(self) -> Refiner:
         from wisecrack.models.hardware import best_device, best_dtype
         from wisecrack.sarcasm.cbart.model import load_cbart
         from wisecrack.sarcasm.cbart.refinement import Refiner

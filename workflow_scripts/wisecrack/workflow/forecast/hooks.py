@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 ASKED = "WISECRACK_PLAN"
 
 
-def forecast_if_asked(workflow: Any, plan: "Plan") -> None:
+def forecast_if_asked(workflow: Any, plan: Plan) -> None:
     """For `wisecrack plan`, whose forecast takes the place of Snakemake's dry run."""
     if os.environ.get(ASKED) and workflow.output_settings.dryrun:
         from wisecrack.workflow.forecast.screen import print_forecast
@@ -19,7 +19,7 @@ def forecast_if_asked(workflow: Any, plan: "Plan") -> None:
         workflow.execute = lambda **_: print_forecast(workflow, plan)
 
 
-def remember_times(workflow: Any, plan: "Plan") -> None:
+def remember_times(workflow: Any, plan: Plan) -> None:
     """For the end of a run."""
     from wisecrack.workflow.forecast.timings import record_timings
 
