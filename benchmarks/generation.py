@@ -23,6 +23,7 @@ from workbench import (
     random_chat,
     random_model,
     random_picture,
+    random_qwen,
     random_text,
 )
 
@@ -31,20 +32,23 @@ from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.models.interface import Picture, Request, Sampling
 from wisecrack.models.loading import load_model
 from wisecrack.models.local import LocalModel
-from wisecrack.models.network import Network
+from wisecrack.models.network import Network, runs_on_trees
+from wisecrack.models.padded import PaddedModel
 from wisecrack.models.picture_chat import PictureChat
 from wisecrack.paths import RESOURCES
 
 CANDIDATES = 20
 SAMPLING = Sampling(max_tokens=24, temperature=0.8, top_k=40)
 SMOLVLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
+QWEN = "Qwen3.5-9B's shapes"
 PROMPT = "What is odd in this picture? Write a short joke about it that a character in the picture might say."
 
 Sampler = Callable[[list[Picture]], None]
 
 
 def ours(model: Any, chat: PictureChat, prompt: str) -> Sampler:
-    backend = LocalModel(Network(model, chat))  # with no store of picture features
+    # With no store of picture features.
+    backend = LocalModel(Network(model, chat)) if runs_on_trees(model.config) else PaddedModel(model, chat)
     endless = dict.fromkeys(chat.end_tokens, -torch.inf)
 
     def sample(pictures: list[Picture]) -> None:
@@ -87,7 +91,12 @@ def seconds_a_picture(
         )
         warm_up, *pictures = (random_picture(folder, seed) for seed in range(1 + count))
     else:
-        sample = contender(*load_model(find_checkpoint(source, None, folder), "auto"), PROMPT)
+        loaded = (
+            random_qwen(folder)
+            if source == QWEN
+            else load_model(find_checkpoint(source, None, folder), "auto")
+        )
+        sample = contender(*loaded, PROMPT)
         cartoons = sorted((RESOURCES / "demo" / "cartoons").glob("*.png"))
         warm_up, *pictures = (Picture(file_digest(path), path) for path in cartoons[: 1 + count])
     # A GPU pays once for each new shape; a CPU's first call only reads the weights in.
@@ -132,7 +141,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pictures", type=int, default=16 if ON_GPU else 6)
     models = parser.add_mutually_exclusive_group()
-    models.add_argument("--model", help="the hub id or folder of a SmolVLM or LLaVA, for the demo cartoons")
+    models.add_argument("--model", help="the hub id or folder of a model, for the demo cartoons")
+    models.add_argument("--qwen", dest="model", action="store_const", const=QWEN, help=f"{QWEN}, on a GPU")
     models.add_argument("--tiny", action="store_true", help="a tiny random model, to check that this runs")
     options = parser.parse_args()
     default = LLAVA_13B if ON_GPU else SMOLVLM

@@ -4,11 +4,9 @@ PYTHONPATH=workflow_scripts:tests python benchmarks/gpu_preset.py
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import torch
-import transformers as tf
 from PIL import Image
 from workbench import (
     DEVICE,
@@ -20,23 +18,22 @@ from workbench import (
     random_chat,
     random_model,
     random_picture,
+    random_qwen,
     random_text,
 )
 
-from tiny_models import make_qwen
 from wisecrack.data.store import file_digest
 from wisecrack.models.interface import Example, Picture, Request, Sampling
 from wisecrack.models.local import LocalModel
 from wisecrack.models.network import Network
 from wisecrack.models.padded import PaddedModel
-from wisecrack.models.picture_chat import PictureChat
 from wisecrack.training.recipe import Recipe
 from wisecrack.training.trainer import Trainer
 
 # What a card that is sold as 24 GB has left beside its driver and a desktop.
 FREE_BYTES = 22.5 * 2**30
 LLAVA_7B = Shape((4096, 11008, 32, 32), (1024, 4096, 24, 16))
-PICTURES, ANSWERS = 16, 20
+PICTURES, ANSWERS, TOKENS = 16, 20, 200
 
 
 def ballast() -> torch.Tensor:
@@ -53,21 +50,14 @@ def report(what: str, start: float, taken: torch.Tensor) -> float:
 
 
 def teacher(folder: Path, tokens: int) -> float:
-    """transformers' default shapes for Qwen3.5 are those of the 9B model."""
-    taken, tiny = ballast(), tf.AutoConfig.from_pretrained(make_qwen(folder))
-    marks = {name: value for name, value in vars(tiny).items() if name.endswith("_token_id")}
-    config = tf.Qwen3_5Config(vision_config={"out_hidden_size": 4096}, **marks)
-    with DEVICE:
-        model = tf.AutoModelForImageTextToText.from_config(config, dtype=torch.bfloat16)
-    chat = PictureChat(folder, [])
-    chat.processor.image_processor.patch_size = config.vision_config.patch_size
-    backend, requests = PaddedModel(model, chat), []
+    taken = ballast()
+    backend, requests = PaddedModel(*random_qwen(folder)), []
     for seed in range(PICTURES):
         Image.open(random_picture(folder, seed).path).resize((768, 768)).save(path := folder / f"{seed}.png")
         requests.append(Request(Picture(file_digest(path), path), ("a cat " * 150,), Sampling(tokens), seed))
     start = now()
     list(backend.generate(requests, {}))
-    return report(f"Qwen3.5-9B: {PICTURES} replies of {tokens} tokens", start, taken)
+    return report(f"Qwen3.5-9B: {tokens} tokens for each of {PICTURES} pictures", start, taken)
 
 
 def student(folder: Path, trains: bool) -> float:
@@ -83,8 +73,8 @@ def student(folder: Path, trains: bool) -> float:
         return report(f"LLaVA-7B: {ANSWERS} replies for each of {PICTURES} pictures", start, taken)
     answers = tuple(random_text(24, LLAVA_7B, seed) for seed in range(ANSWERS))
     examples = [Example(picture, prompt, answers) for picture in pictures]
-    recipe = Recipe(1, 2e-4, 2, 0, lora_rank=16, lora_alpha=32, seed=0)
-    trainer = Trainer(network, examples, [], replace(recipe, negative_sampling=5), {100: 0.3})
+    recipe = Recipe(1, 2e-4, 2, 0, lora_rank=16, lora_alpha=32, seed=0, negative_sampling=5)
+    trainer = Trainer(network, examples, [], recipe, {100: 0.3})
     for first in range(0, PICTURES, recipe.batch_size):
         trainer.step(examples[first : first + recipe.batch_size])
     return report(f"LLaVA-7B: a LoRA epoch on {PICTURES} pictures", start, taken)
@@ -92,12 +82,11 @@ def student(folder: Path, trains: bool) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tokens", type=int, default=200, help="in each of the teacher's replies")
-    tokens = parser.parse_args().tokens
+    parser.parse_args()
     if DEVICE.type != "cuda":
         parser.error("this needs a GPU")
     print(hardware())
-    for work, argument in ((student, False), (student, True), (teacher, tokens)):
+    for work, argument in ((student, False), (student, True), (teacher, TOKENS)):
         alone(work, argument)
 
 

@@ -88,6 +88,20 @@ def random_chat(folder: Path, shape: Shape) -> PictureChat:
     return PictureChat(folder, [END_TOKEN])
 
 
+def random_qwen(folder: Path) -> tuple[Any, PictureChat]:
+    """transformers' default shapes for Qwen3.5 are those of the 9B model. It needs tests/ on PYTHONPATH."""
+    from tiny_models import make_qwen
+
+    tiny = tf.AutoConfig.from_pretrained(make_qwen(folder))
+    marks = {name: value for name, value in vars(tiny).items() if name.endswith("_token_id")}
+    config = tf.Qwen3_5Config(**marks)
+    config.vision_config.out_hidden_size = config.text_config.hidden_size
+    chat = PictureChat(folder, [])
+    chat.processor.image_processor.patch_size = config.vision_config.patch_size
+    with DEVICE:
+        return tf.AutoModelForImageTextToText.from_config(config, dtype=best_dtype(DEVICE)), chat
+
+
 def random_text(tokens: int, shape: Shape, seed: int) -> str:
     drawn = np.random.default_rng([seed, tokens]).integers(len(SPECIALS), shape.vocabulary, tokens)
     return " ".join(f"w{token}" for token in drawn)

@@ -7,6 +7,7 @@ import torch
 from PIL import Image
 from transformers import AutoModelForImageTextToText
 
+from tiny_models import make_text_model
 from wisecrack.data.store import file_digest
 from wisecrack.errors import WisecrackError
 from wisecrack.models import padded
@@ -15,7 +16,7 @@ from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.models.interface import Example, Picture, Request, Sampling
 from wisecrack.models.loading import load_model
 from wisecrack.models.local import LocalModel
-from wisecrack.models.padded import PaddedModel
+from wisecrack.models.padded import PaddedModel, PaddedTextModel
 from wisecrack.models.picture_chat import PictureChat
 from wisecrack.training.finetune import finetune
 from wisecrack.training.recipe import Recipe
@@ -60,6 +61,27 @@ def sized(tmp_path):
 
 def replies_to(model, requests, bias=None):
     return [replies for _, replies in model.generate(requests, bias or {})]
+
+
+@pytest.mark.parametrize("name", ["qwen", "llava", "smolvlm", "gpt2"])
+def test_many_replies_to_a_prompt_read_it_once_and_are_the_same(
+    name, tiny, pictures, sized, tmp_path, monkeypatch
+):
+    folder = tiny.get(name) or make_text_model(tmp_path / name, name)
+    model, chat = load_model(find_checkpoint(str(folder), None, tmp_path), "float32")
+    backend = (PaddedModel if name in tiny else PaddedTextModel)(model, chat)
+    shown = [pictures[0], sized(300, 130), None] if name in tiny else [None]
+    requests = [Request(picture, PROMPTS[1:2] * 8, Sampling(12), n) for n, picture in enumerate(shown)]
+    requests.append(Request(shown[0], PROMPTS, Sampling(12), 9))
+    read = []
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
+
+    shared, shared_tokens = replies_to(backend, requests), sum(read)
+    monkeypatch.setattr(padded, "LEAST_ROWS_TO_SHARE", 9)
+
+    assert replies_to(backend, requests) == shared
+    assert len({reply.text for reply in shared[0]}) > 4
+    assert shared_tokens < 0.8 * (sum(read) - shared_tokens)
 
 
 def test_both_back_ends_agree_where_trees_apply(checkpoint, pictures, tmp_path):

@@ -68,7 +68,7 @@ def _deep_grey_to_eight_bits(picture: Image.Image) -> Image.Image:
         samples = samples.view(np.uint32)
 
     levels = np.nan_to_num(samples.astype(np.float32), copy=False, posinf=0, neginf=0)
-    levels -= min(0, levels.min())
+    levels -= levels.min(initial=0)
     brightest = float(levels.max())
     whites = (1,) if picture.mode == "F" else _USUAL_WHITES
     levels *= 255 / next((white for white in whites if white >= brightest), brightest)

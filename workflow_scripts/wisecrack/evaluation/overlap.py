@@ -43,4 +43,5 @@ def _closest_other(lengths: Integers) -> Floats:
     distinct, index, captions = np.unique(lengths, return_inverse=True, return_counts=True)
     shorter, longer = np.r_[-np.inf, distinct[:-1]], np.r_[distinct[1:], np.inf]
     neighbour = np.where(distinct - shorter <= longer - distinct, shorter, longer)
-    return np.where(captions > 1, distinct, neighbour)[index]
+    closest: Floats = np.where(captions > 1, distinct, neighbour)[index]
+    return closest

@@ -38,7 +38,7 @@ def decode(
     live = np.arange(len(tree_of))
     for step in range(sampling.max_tokens):
         picked = pick_tokens(
-            network.logits(states).add_(offsets), sampling, upload(draws[live, step], device)
+            network.logits(states).add_(offsets), sampling, upload(draws.numpy()[live, step], device)
         )
         tokens = picked.cpu().numpy()  # the step's only wait for a GPU
         for row, token in zip(live, tokens.tolist(), strict=True):

@@ -1,19 +1,20 @@
 """The in-process back end for any architecture: transformers' generate() on padded rows.
 
-Every reply reads its own copy of the prompt, so this is slower than token trees.
+Replies to one prompt read it once. Prompts that only start alike share nothing, as they do on token trees.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import torch
 from PIL import Image
 from torch import Tensor
-from transformers import GenerationConfig
+from transformers import Cache, GenerationConfig, GenerationMixin
 
 from wisecrack.models.batches import batches, cached_numbers, check_length, halved_to_fit
 from wisecrack.models.chat import Chat
@@ -26,9 +27,15 @@ from wisecrack.models.sampling import logit_offsets, pick_tokens, uniform_draws
 from wisecrack.models.text_chat import TextChat
 
 MOST_ROWS = 64
+# With fewer replies to a prompt, a batch of many prompts gains more than sharing one does.
+LEAST_ROWS_TO_SHARE = 8
 SHARE_OF_FREE_MEMORY = 0.6
 # All prompts are read at once, and one layer's work on a token takes about this many hidden states.
 STATES_IN_A_LAYER = 40
+# transformers renamed this argument of generate() within the versions that we take.
+CACHE = min(
+    {"cache", "past_key_values"} & {*signature(GenerationMixin.prepare_inputs_for_generation).parameters}
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,7 @@ class PaddedRow:
     sampling: Sampling
     draws: Tensor
     size: int  # in tokens, with the longest reply
+    shared: int | None = None  # the request's index, if all its many rows have this prompt
 
 
 class PaddedBackend[SomeChat: Chat](ABC):
@@ -58,10 +66,14 @@ class PaddedBackend[SomeChat: Chat](ABC):
         )
 
         def fits(rows: list[PaddedRow]) -> bool:
-            alike = len({(row.sampling, row.image is None) for row in rows}) == 1
+            alike = len({(row.sampling, row.image is None, row.shared) for row in rows}) == 1
             return alike and len(rows) <= min(MOST_ROWS, most_tokens / max(row.size for row in rows))
 
-        rows = (row for request in requests for row in self._rows(request))
+        rows = (
+            replace(row, shared=index if _is_worth_sharing(request) else None)
+            for index, request in enumerate(requests)
+            for row in self._rows(request)
+        )
         sample = partial(self._sample, bias=bias)
         replies = (reply for batch in batches(rows, fits) for reply in halved_to_fit(sample, batch))
         for index, request in enumerate(requests):
@@ -81,13 +93,30 @@ class PaddedBackend[SomeChat: Chat](ABC):
 
     def _sample(self, rows: list[PaddedRow], bias: LogitBias) -> list[Reply]:
         chat, device, sampling = self._chat, self._model.device, rows[0].sampling
-        inputs = self._inputs(rows)
-        start = inputs.input_ids.shape[1]
+        inputs = None if rows[0].shared is None else self._read_once(rows)
+        inputs = inputs or self._inputs(rows).to(device)
+        start = inputs["input_ids"].shape[1]
         draws = torch.stack([row.draws for row in rows]).to(device)
         offsets = logit_offsets(bias, self._config.vocab_size).to(device)
-        generate = partial(self._model.generate, **inputs.to(device))
+        generate = partial(self._model.generate, **inputs)
         is_last = chat.reply_ends(sampling.stop)
         return draw_replies(generate, start, sampling, draws, offsets, is_last, chat.decode)
+
+    def _read_once(self, rows: list[PaddedRow]) -> dict[str, Any] | None:
+        """Inputs that go on from the prompt's last token. None for a model that has no cache to copy."""
+        one = self._inputs(rows[:1]).to(self._model.device)
+        shape = one["input_ids"].shape
+        if shape[1] < 2:
+            return None
+        by_token = {name: value for name, value in one.items() if value.shape[:2] == shape}
+        start = {**one, **{name: value[:, :-1] for name, value in by_token.items()}}
+        read = self._model.generate(**start, max_new_tokens=1, return_dict_in_generate=True)
+        if not isinstance(cache := read.past_key_values, Cache):
+            return None
+        # Beam search copies rows by this call, so each architecture's cache knows it.
+        copies = torch.zeros(len(rows), dtype=torch.long, device=self._model.device)
+        cache.reorder_cache(copies)
+        return {name: value[copies] for name, value in by_token.items()} | {CACHE: cache}
 
     @torch.inference_mode()
     def _score(self, inputs: Any, answer: list[int], endings: list[int]) -> float:
@@ -159,6 +188,10 @@ class PaddedTextModel(PaddedBackend[TextChat]):
             self._score(chat.inputs([tree.trunk + branch]), target[:-1], turn_ends or target[-1:])
             for branch, target in zip(tree.branches, targets, strict=True)
         ]
+
+
+def _is_worth_sharing(request: Request) -> bool:
+    return len(request.prompts) >= LEAST_ROWS_TO_SHARE and len(set(request.prompts)) == 1
 
 
 def draw_replies(

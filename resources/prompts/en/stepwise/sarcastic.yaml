@@ -45,8 +45,6 @@ openings:
   - Be still, my heart.
   - Stop the presses,
   - Try to contain your excitement,
-  - Truly the pinnacle of
-  - Clearly the highlight of
   - "Living the dream:"
   - Another thrilling day of
   - Because who doesn't love
