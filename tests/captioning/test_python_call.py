@@ -182,7 +182,7 @@ def test_a_notebook_shows_the_picture_and_text_stays_text(picture, hosted):
         ({"corrections": {"mood": "glum"}}, "no step 'mood'"),
         ({"method": "simple", "context": "a party"}, "no description"),
         ({"style": "sarcasm", "method": "egrm", "context": "a party"}, "takes no context"),
-        ({"style": "sarcasm", "method": "joke"}, "sarcasm.captioner"),
+        ({"style": "sarcasm", "method": "joke"}, "not one of egrm"),
         ({"style": "sarcasm", "config": {"language": "ja"}}, "sarcasm works in English only"),
         ({"picture": "nothing.jpg"}, "there is no file nothing.jpg"),
         ({"picture": __file__}, "not a picture"),

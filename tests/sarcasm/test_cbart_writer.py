@@ -14,6 +14,7 @@ from transformers import BartForConditionalGeneration
 from tiny_bart import make_bart, make_cbart
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.pretrained import load_complete
 from wisecrack.sarcasm.cbart.drafts import FULL_LENGTH, Draft, Permission
 from wisecrack.sarcasm.cbart.model import load_cbart
 from wisecrack.sarcasm.cbart.refinement import Refiner, nucleus_sample
@@ -121,15 +122,12 @@ def test_sampling_keeps_to_the_nucleus():
 
 
 def test_a_released_folder_gives_the_logits_of_transformers_own_bart(released):
-    model, bart = (
-        load_cbart(at(released), torch.float32),
-        BartForConditionalGeneration.from_pretrained(released),
-    )
+    model, saved = load_cbart(at(released), torch.float32), own_weights(released)
+    bart = BartForConditionalGeneration.from_pretrained(None, config=model.config, state_dict=saved)
     tokens, templates = torch.tensor([[0, 300, 310, 2]]), torch.tensor([[0, 300, 9, 310, 2]])
     logits = model.fill(tokens, model.read(tokens)[0], templates, templates >= 0)
     torch.testing.assert_close(logits, bart(tokens, labels=templates).logits[0])
-    head = torch.load(released / "pytorch_model.bin")["classification_head.dense.weight"]
-    assert torch.equal(model.classification_head.dense.weight, head)
+    assert torch.equal(model.classification_head.dense.weight, saved["classification_head.dense.weight"])
 
 
 def test_a_plain_bart_is_no_cbart(released, tmp_path):
@@ -139,10 +137,20 @@ def test_a_plain_bart_is_no_cbart(released, tmp_path):
         CbartWriter(bart).write([["dog"]], 1, 0)
 
 
-def edit_weights(edit):
+def own_weights(folder):
+    return torch.load(folder / "pytorch_model.bin", weights_only=False)
+
+
+def edit_weights(edit, zipped=False):
     return lambda folder: torch.save(
-        edit(torch.load(folder / "pytorch_model.bin")), folder / "pytorch_model.bin"
+        edit(own_weights(folder)), folder / "pytorch_model.bin", _use_new_zipfile_serialization=zipped
     )
+
+
+def test_any_model_may_be_in_torchs_old_format(released):
+    model = load_complete(at(released), "AutoModelForSeq2SeqLM", "a BART", "float32")
+
+    assert torch.equal(model.model.shared.weight.cpu(), own_weights(released)["model.shared.weight"])
 
 
 def edit_config(edit):
@@ -164,6 +172,7 @@ def cut_short(folder):
         ),
         (edit_weights(lambda w: w | {"classification_head.out_proj.bias": torch.zeros(6)}), "out_proj.bias"),
         (edit_weights(lambda w: w | {"extra": Fraction(1, 2)}), "more than tensors"),
+        (edit_weights(lambda w: w | {"extra": Fraction(1, 2)}, zipped=True), "more than tensors"),
         (edit_config(lambda c: {k: v for k, v in c.items() if "loss" not in k}), "lacks encoder_loss_type"),
         (edit_config(lambda c: c | {"model_type": "t5"}), "is a t5 model"),
         (cut_short, "cannot load"),

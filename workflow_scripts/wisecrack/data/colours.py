@@ -13,17 +13,9 @@ _TIFF_WHITE_IS_ZERO = 0
 
 
 def scale_transparent_colour(source: ImageFile.ImageFile) -> None:
-    """Before loading: Pillow brings a PNG's pixels to 8 bits, but not the colour that means transparent."""
-    if source.format != "PNG" or "transparency" not in source.info:
-        return
-    colour = source.info["transparency"]
-    match source.tile[0].args:
-        case "L;2":
-            source.info["transparency"] = colour * 0x55
-        case "L;4":
-            source.info["transparency"] = colour * 0x11
-        case "RGB;16B":
-            source.info["transparency"] = tuple(sample >> 8 for sample in colour)
+    """Before loading: Pillow brings 16-bit pixels to 8 bits, but not the colour that means transparent."""
+    if source.format == "PNG" and "transparency" in source.info and source.tile[0].args == "RGB;16B":
+        source.info["transparency"] = tuple(sample >> 8 for sample in source.info["transparency"])
 
 
 def to_eight_bits(picture: Image.Image) -> Image.Image:

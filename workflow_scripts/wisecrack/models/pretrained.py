@@ -10,6 +10,7 @@ from wisecrack.errors import WisecrackError, cause_of
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.hardware import best_device, best_dtype, free_bytes
 from wisecrack.models.interface import Precision
+from wisecrack.models.old_weights import from_pretrained
 
 SHARE_FOR_WEIGHTS = 0.7  # of a GPU's free memory
 
@@ -28,7 +29,8 @@ def load_pretrained(
         device = torch.device(device.type, torch.accelerator.current_device_index())
     with checkpoint.reading():
         try:
-            model, report = getattr(transformers, auto_class).from_pretrained(
+            model, report = from_pretrained(
+                getattr(transformers, auto_class),
                 checkpoint.folder(),
                 dtype=_dtype_that_fits(checkpoint, device, precision),
                 device_map=device,

@@ -101,7 +101,11 @@ class VoteStore:
         # Readers too open it for writing, so that they can undo a vote that a kill left half written.
         address = f"{self.path.absolute().as_uri()}?mode={mode}"
         try:
-            with self._turn, closing(sqlite3.connect(address, _WAIT_SECONDS, uri=True)) as database, database:
+            with (
+                self._turn,
+                closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)) as database,
+                database,
+            ):
                 database.execute("PRAGMA synchronous = EXTRA")
                 yield database
         except sqlite3.Error as error:

@@ -13,6 +13,7 @@ from transformers.utils import logging
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.checkpoints import Checkpoint
+from wisecrack.models.old_weights import from_pretrained
 from wisecrack.sarcasm.cbart.examples import Label
 from wisecrack.sarcasm.cbart.writer import CBART_KEY
 
@@ -103,7 +104,8 @@ def _load(checkpoint: Checkpoint, dtype: torch.dtype) -> tuple[Any, set[str]]:
     logging.set_verbosity_error()  # the callers judge what is missing
     with checkpoint.reading():
         try:
-            model, report = Cbart.from_pretrained(
+            model, report = from_pretrained(
+                Cbart,
                 checkpoint.folder(),
                 dtype=dtype,
                 weights_only=True,
