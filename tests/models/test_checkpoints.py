@@ -133,3 +133,24 @@ def test_a_download_is_checked_against_the_name_of_its_blob(mine, tmp_path):
 
     with pytest.raises(WisecrackError, match="hf download --force-download maker/model"):
         downloaded.verify()
+
+
+def test_a_hub_timeout_of_decades_is_no_fault(tmp_path, monkeypatch):
+    from huggingface_hub import constants, file_download
+
+    waits = []
+
+    def ask(*_, timeout, **__):
+        waits.append(timeout)
+        raise OSError("no hub here")
+
+    def download(name, **_):
+        return file_download.hf_hub_download(name, "config.json", cache_dir=tmp_path)
+
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    monkeypatch.setattr(file_download, "get_hf_file_metadata", ask)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+
+    with pytest.raises(WisecrackError, match="could not be downloaded"):
+        find_checkpoint("owner/name", None, tmp_path)
+    assert set(waits) == {24 * 60 * 60}

@@ -163,9 +163,11 @@ def _announce(name: str, revision: str | None, files: tuple[str, ...]) -> None:
 
 def _download(name: str, revision: str | None, files: tuple[str, ...]) -> Checkpoint:
     from httpx2 import InvalidURL, TransportError
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    # Some machines set it to decades, to mean no limit, and that overflows httpx2's wait for a connection.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 60 * 60)
     unreachable = (ImportError, ValueError, InvalidURL, TransportError)
 
     def snapshot(**options: Any) -> str:
