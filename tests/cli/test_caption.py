@@ -71,6 +71,7 @@ def test_one_picture_then_again_for_free_then_corrected(caption, tmp_path):
     replies = listing(tmp_path / "cache/v1/replies")
 
     assert first.stdout.startswith("one.png: "), first.stderr
+    assert "Warning" not in first.stderr
     assert caption("photos/one.png").stdout == first.stdout
     assert listing(tmp_path / "cache/v1/replies") == replies
     assert sorted(path.name for path in out.iterdir()) == ["captions.csv", "captions.parquet", "gallery.html"]

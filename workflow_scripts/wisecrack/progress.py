@@ -1,12 +1,16 @@
 """Progress bars, named after the job that shows them."""
 
 import sys
+import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
 from tqdm import tqdm
+
+# tqdm's own lock is a named semaphore, which Python reports as leaked when a job ends by os._exit.
+tqdm.set_lock(threading.RLock())
 
 job_title: ContextVar[str] = ContextVar("job_title", default="")
 # The results that this process has `needed`, and how many of them it found `cached`.
