@@ -23,10 +23,11 @@ def install(extras: str) -> None:
     stamp = VENV / f"installed{extras}"
     if stamp.is_file() and stamp.read_text() == wanted:
         return
-    if not (VENV / "bin" / PYTHON).exists():
+    if not all((VENV / "bin" / program).exists() for program in (PYTHON, "pip")):
         if not shutil.which(PYTHON):
             sys.exit(f"There is no {PYTHON} on the PATH, and not all of wisecrack's libraries suit another.")
-        subprocess.run([PYTHON, "-m", "venv", "--clear", str(VENV)], cwd=PROJECT, check=True)
+        if subprocess.run([PYTHON, "-m", "venv", "--clear", str(VENV)], cwd=PROJECT).returncode:
+            sys.exit(f"{PYTHON} could not make {VENV}; it says why above.")
     pip = [str(VENV / "bin" / "python"), "-m", "pip", "install"]
     if subprocess.run(
         [*pip, "--constraint", str(CONSTRAINTS), "--editable", f".{extras}"], cwd=PROJECT

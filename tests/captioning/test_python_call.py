@@ -12,6 +12,8 @@ import wisecrack
 from drawing import draw_blocks
 from loopback_server import LoopbackServer
 from wisecrack import PictureError, WisecrackError
+from wisecrack.captioning.settings import method_flag, runs_egrm
+from wisecrack.workflow.layers import DEFAULTS, read_config
 
 
 @pytest.fixture
@@ -100,6 +102,22 @@ def test_sarcasm_is_a_chain_on_the_same_description(picture, hosted, server):
     assert sum("sarcastic one-line" in call.prompt for call in server.calls) == 1
     assert texts(captions) == printed(command(picture, hosted, "--style", "sarcasm"))
     assert (len(captions), len(server.calls)) == (3, paid)
+
+
+@pytest.mark.parametrize(
+    ("layers", "egrm"),
+    [
+        ([{}], False),
+        ([read_config(DEFAULTS)], False),
+        ([{"preset": "gpu"}, {"preset": "none"}], False),
+        ([{"preset": "gpu"}, method_flag("sarcasm", "sarcastic")], False),
+        ([{"preset": "gpu"}], True),
+        ([{"sarcasm": {"candidates": 3}}, {}], True),
+        ([method_flag("sarcasm", "egrm")], True),
+    ],
+)
+def test_egrm_runs_only_if_it_was_chosen(layers, egrm):
+    assert (runs_egrm("sarcasm", *layers), runs_egrm("humor", *layers)) == (egrm, False)
 
 
 def test_n_and_the_seed(picture, hosted):

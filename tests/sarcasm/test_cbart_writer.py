@@ -147,8 +147,11 @@ def edit_weights(edit, zipped=False):
     )
 
 
-def test_any_model_may_be_in_torchs_old_format(released):
-    model = load_complete(at(released), "AutoModelForSeq2SeqLM", "a BART", "float32")
+def test_any_model_may_be_in_torchs_old_format(released, copy):
+    others = {"mask": torch.ones(2, dtype=torch.uint8), "scale": torch.nn.Parameter(torch.ones(2).bfloat16())}
+    edit_weights(lambda weights: weights | others)(copy)
+
+    model = load_complete(at(copy), "AutoModelForSeq2SeqLM", "a BART", "float32")
 
     assert torch.equal(model.model.shared.weight.cpu(), own_weights(released)["model.shared.weight"])
 

@@ -9,17 +9,18 @@ from platformdirs import user_cache_path
 from wisecrack.data.folders import NOT_DOWNLOADED, is_placeholder
 from wisecrack.errors import WisecrackError
 from wisecrack.workflow.hosting import without_local_models
-from wisecrack.workflow.layers import load_settings
+from wisecrack.workflow.layers import chosen, load_settings
 from wisecrack.workflow.settings import Settings
 
 SARCASTIC = "sarcastic"
 
 
 def method_flag(style: str, method: str | None) -> dict[str, Any]:
-    """For sarcasm, `--method` names a row of EGRM."""
+    """For sarcasm, `--method` names our chain or a row of EGRM."""
     if not method:
         return {}
-    return {"sarcasm": {"captioner": method}} if style == "sarcasm" else {"captioner": method}
+    is_egrm = style == "sarcasm" and method != SARCASTIC
+    return {"sarcasm": {"captioner": method}} if is_egrm else {"captioner": method}
 
 
 def default_cache() -> Path:
@@ -28,7 +29,10 @@ def default_cache() -> Path:
 
 def runs_egrm(style: str, *config: Mapping[str, Any]) -> bool:
     """Sarcasm is a chain, unless the config has settings for EGRM, or a preset and so another writer."""
-    return style == "sarcasm" and any(layer.get("sarcasm") or layer.get("preset") for layer in config)
+    if style != "sarcasm" or (config and config[-1].get("captioner") == SARCASTIC):
+        return False
+    own = chosen(*config)
+    return "sarcasm" in own or own.get("preset") not in (None, "none")
 
 
 def captioning_settings(paths: list[Path], style: str, *config: Mapping[str, Any]) -> Settings:

@@ -13,7 +13,10 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig
 
-DTYPES = {"FloatStorage": torch.float32, "HalfStorage": torch.float16, "LongStorage": torch.int64}
+DTYPES = {
+    f"{name}Storage": getattr(torch, name.lower())
+    for name in ("BFloat16", "Bool", "Double", "Float", "Half", "Int", "Long")
+} | {"ByteStorage": torch.uint8}
 COUNT_BYTES = 8
 
 
@@ -23,6 +26,8 @@ class _Inert(pickle.Unpickler):
             return OrderedDict
         if (module, name) == ("torch._utils", "_rebuild_tensor_v2"):
             return lambda storage, offset, size, stride, *_: (storage, (size, stride, offset))
+        if (module, name) == ("torch._utils", "_rebuild_parameter"):
+            return lambda tensor, *_: tensor
         if module == "torch" and name in DTYPES:
             return name
         raise pickle.UnpicklingError(f"{module}.{name} is no tensor")

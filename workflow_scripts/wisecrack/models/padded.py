@@ -29,6 +29,7 @@ from wisecrack.models.text_chat import TextChat
 MOST_ROWS = 64
 # With fewer replies to a prompt, a batch of many prompts gains more than sharing one does.
 LEAST_ROWS_TO_SHARE = 8
+STATE_OUTSIDE_THE_CACHE = ("recurrent_gemma",)
 SHARE_OF_FREE_MEMORY = 0.6
 # All prompts are read at once, and one layer's work on a token takes about this many hidden states.
 STATES_IN_A_LAYER = 40
@@ -106,7 +107,7 @@ class PaddedBackend[SomeChat: Chat](ABC):
         """Inputs that go on from the prompt's last token. None for a model that has no cache to copy."""
         one = self._inputs(rows[:1]).to(self._model.device)
         shape = one["input_ids"].shape
-        if shape[1] < 2:
+        if shape[1] < 2 or self._config.model_type in STATE_OUTSIDE_THE_CACHE:
             return None
         by_token = {name: value for name, value in one.items() if value.shape[:2] == shape}
         start = {**one, **{name: value[:, :-1] for name, value in by_token.items()}}

@@ -49,6 +49,12 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
         raise WisecrackError(f"config: {first_fault(error, Settings)}") from None
 
 
+def chosen(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """What the user's layers say, without the defaults and the preset."""
+    defaults = read_config(DEFAULTS)
+    return reduce(merged, (_changes(layer, defaults) for layer in layers), {})
+
+
 def merged(below: Any, above: Any) -> Any:
     if not isinstance(above, Mapping):
         # On the command line, Snakemake leaves null a string.
