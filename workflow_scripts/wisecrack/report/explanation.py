@@ -64,14 +64,17 @@ def print_explanation(explanation: Record) -> None:
         explanation["steps"], lambda step: (step["step"], step["model"])
     ):
         print(plain(f"== {name}: {model}"))
+        before: Record = {}
         for step in steps:
-            _print_request(step)
+            asked = {key: step[key] for key in REQUEST if key != "opening"}
+            _print_request(step, with_prompt=asked != before)
+            before = asked
     said = explanation["caption"] or f"failed: {explanation['reason']}"
     print(plain(f"{explanation['image']} ({explanation['method']}): {said}"))
 
 
-def _print_request(step: Record) -> None:
-    if step["prompt"] is not None:
+def _print_request(step: Record, with_prompt: bool) -> None:
+    if with_prompt and step["prompt"] is not None:
         facts = {
             **(step["sampling"] or {}),
             "seed": step["seed"],
