@@ -3,11 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import torch
-
 from wisecrack.errors import WisecrackError
-
-OUT_OF_MEMORY = "the GPU has too little memory for even one picture; free some, or use a smaller model"
 
 
 def batches[T](items: Iterable[T], fits: Callable[[list[T]], bool]) -> Iterator[list[T]]:
@@ -20,18 +16,6 @@ def batches[T](items: Iterable[T], fits: Callable[[list[T]], bool]) -> Iterator[
         batch.append(item)
     if batch:
         yield batch
-
-
-def halved_to_fit[T, R](work: Callable[[list[T]], list[R]], batch: list[T]) -> list[R]:
-    """The estimate of a batch's memory can be low, and other programs can take some."""
-    try:
-        return work(batch)
-    except torch.OutOfMemoryError:
-        if len(batch) == 1:
-            raise WisecrackError(OUT_OF_MEMORY) from None
-    # Past the `except`, the traceback no longer holds the tensors.
-    middle = len(batch) // 2
-    return halved_to_fit(work, batch[:middle]) + halved_to_fit(work, batch[middle:])
 
 
 def cached_numbers(config: Any) -> int:

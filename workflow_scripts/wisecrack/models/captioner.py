@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig
 
-from wisecrack.models.batches import batches, check_length, halved_to_fit
+from wisecrack.models.batches import batches, check_length
 from wisecrack.models.blip import Blip
+from wisecrack.models.hardware import halved_to_fit
 from wisecrack.models.interface import Example, LogitBias, Reply, Request
 from wisecrack.models.local import answer_scores
 from wisecrack.models.lora import apply_adapter

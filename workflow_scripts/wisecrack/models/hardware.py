@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Callable
 from functools import cache
 
 import psutil
@@ -9,8 +10,11 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
+from wisecrack.errors import WisecrackError
 from wisecrack.models.gpus import visible_gpus
 from wisecrack.models.interface import Precision
+
+OUT_OF_MEMORY = "the GPU has too little memory for even one picture; free some, or use a smaller model"
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +65,18 @@ def free_bytes(device: torch.device) -> int:
     if device.type == "mps":  # shares the machine's memory, but may take only a part of it
         return min(available, torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory())
     return available
+
+
+def halved_to_fit[T, R](work: Callable[[list[T]], list[R]], batch: list[T]) -> list[R]:
+    """The estimate of a batch's memory can be low, and other programs can take some."""
+    try:
+        return work(batch)
+    except torch.OutOfMemoryError:
+        if len(batch) == 1:
+            raise WisecrackError(OUT_OF_MEMORY) from None
+    # Past the `except`, the traceback no longer holds the tensors.
+    middle = len(batch) // 2
+    return halved_to_fit(work, batch[:middle]) + halved_to_fit(work, batch[middle:])
 
 
 def upload(values: ArrayLike | Tensor, device: torch.device) -> Tensor:

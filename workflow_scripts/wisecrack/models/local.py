@@ -6,10 +6,10 @@ from pathlib import Path
 import torch
 from torch.nn.functional import cross_entropy
 
-from wisecrack.models.batches import batches, cached_numbers, check_length, halved_to_fit
+from wisecrack.models.batches import batches, cached_numbers, check_length
 from wisecrack.models.blip import Blip
 from wisecrack.models.decoding import decode, slots_needed
-from wisecrack.models.hardware import free_bytes
+from wisecrack.models.hardware import free_bytes, halved_to_fit
 from wisecrack.models.interface import Example, LogitBias, Reply, Request
 from wisecrack.models.lora import apply_adapter
 from wisecrack.models.network import Network

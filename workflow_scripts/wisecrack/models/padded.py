@@ -16,9 +16,9 @@ from PIL import Image
 from torch import Tensor
 from transformers import Cache, GenerationConfig, GenerationMixin
 
-from wisecrack.models.batches import batches, cached_numbers, check_length, halved_to_fit
+from wisecrack.models.batches import batches, cached_numbers, check_length
 from wisecrack.models.chat import Chat
-from wisecrack.models.hardware import avoid_cudnn_attention, free_bytes
+from wisecrack.models.hardware import avoid_cudnn_attention, free_bytes, halved_to_fit
 from wisecrack.models.interface import Example, LogitBias, Reply, Request, Sampling
 from wisecrack.models.lora import apply_adapter
 from wisecrack.models.picture_chat import PictureChat

@@ -17,8 +17,7 @@ from torch import Tensor
 
 from wisecrack.errors import WisecrackError
 from wisecrack.models.backends import Student
-from wisecrack.models.batches import OUT_OF_MEMORY
-from wisecrack.models.hardware import free_bytes, upload
+from wisecrack.models.hardware import OUT_OF_MEMORY, free_bytes, upload
 from wisecrack.models.interface import Example
 from wisecrack.progress import progress
 from wisecrack.training.adapters import add_adapters, freeze_vision_tower
