@@ -116,7 +116,8 @@ def test_two_processes_give_the_update_of_one(trained, name):
     (found, share), (expected, _) = (torch.load(folder / "gradients.pt") for folder in (together, alone))
     tolerance = 0.02 if name == "bfloat16" else 1e-4
 
-    torch.testing.assert_close(found, expected, rtol=tolerance, atol=tolerance / 10)
+    # In bfloat16 a small gradient can be the sum of large ones, and keeps their rounding.
+    torch.testing.assert_close(found, expected, rtol=tolerance, atol=0.005 if name == "bfloat16" else 1e-5)
     assert_same_adapter(together, alone, tolerance)
     assert share == pytest.approx(1 if "LoRA" in name else 0.5, abs=0.01)
 

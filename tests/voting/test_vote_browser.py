@@ -237,6 +237,8 @@ def test_a_slow_save_says_so_and_locks_the_answer(arrive, study, stored):
 def test_the_second_tap_of_a_double_tap_selects_nothing(arrive, study):
     page = started(arrive(study.url))
     choose(page, 1)
+    # The last view's timer must run out first, because a stopped clock cannot cancel it.
+    page.evaluate("new Promise((done) => setTimeout(done, 600))")
     # However slow the machine, the second tap then comes in the same instant as the next picture.
     page.clock.install(time=0)
     page.clock.pause_at(60)
