@@ -9,8 +9,10 @@ from polars.testing import assert_frame_equal
 
 from drawing import draw_blocks
 from studies import Study
-from wisecrack.data.artifacts import read_provenance
+from wisecrack.data.artifacts import ModelRecord, read_provenance
+from wisecrack.data.job import Job, models_of
 from wisecrack.data.shards import shard_names, shard_of, within_sample
+from wisecrack.data.steps import merge
 from wisecrack.data.store import digest
 
 TARGETS = ("results/table2.csv", "results/gallery.html", "results/captioned/captions.csv")
@@ -32,6 +34,19 @@ def test_shards_are_even_and_a_picture_keeps_its_own():
     assert before.equals(after[:3000])
     assert after.n_unique() == 8
     assert 430 < after.unique_counts().min() <= after.unique_counts().max() < 570
+
+
+def test_an_empty_shard_credits_no_model(tmp_path):
+    shards = []
+    for name, ids in {"unnamed": [], "joker": ["a.png"]}.items():
+        shards.append(str(tmp_path / f"{name}.parquet"))
+        job = Job("ask", {}, "", tmp_path, {}, {"table": shards[-1]})
+        job.credit("writer", ModelRecord(name, "hosted"))
+        job.write(pl.DataFrame({"image_id": ids}, {"image_id": pl.String}))
+
+    merge(Job("merge", {}, "", tmp_path, {"shards": shards}, {"table": str(tmp_path / "whole.parquet")}))
+
+    assert models_of(tmp_path / "whole.parquet") == {"writer": ModelRecord("joker", "hosted")}
 
 
 def test_a_new_picture_displaces_one_of_a_sample_at_most():

@@ -56,8 +56,11 @@ class Job:
         What made it counts as having made this job's output.
         """
         paths = [path for path in self.files(name) if table is None or table == _part(path, "table")]
-        self.inherit(paths[0])
-        return pl.concat(map(read_artifact, paths), how="vertical_relaxed")
+        tables = {path: read_artifact(path) for path in paths}
+        # An empty shard asked no model, and may have been made before a model's name was known.
+        for path in [path for path, own in tables.items() if own.height] or paths[:1]:
+            self.inherit(path)
+        return pl.concat(tables.values(), how="vertical_relaxed")
 
     def inherit(self, path: Path, prefix: str = "") -> None:
         if provenance := read_provenance(path):

@@ -70,8 +70,6 @@ def shards(job: Job, groups: dict[str, str], size: int, most_train: int | None, 
 def merge(job: Job) -> None:
     """The whole says what made it as its shards do, so that a reader need not know that there were any."""
     table = job.read("shards").sort("image_id", maintain_order=True)
-    for shard in job.files("shards"):
-        job.inherit(shard)  # one with nothing to ask may credit fewer models
     provenance = read_provenance(job.files("shards")[0])
     assert provenance
     whole = replace(provenance, models=job.models, inputs=job.provenance().inputs)
