@@ -5,13 +5,14 @@ include: "functions/chains.smk"
 
 
 # The user's own replies to any step.
-use rule local_step as corrections with:
+use rule step as corrections with:
     input:
         images="results/images.parquet",
     output:
         table="results/corrections.parquet",
     log:
         "results/logs/corrections.log",
+    localrule: True
     params:
         **call("prompting.steps.corrections", table=tracked(settings.corrections), **chains.correctable()),
 

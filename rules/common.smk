@@ -1,4 +1,5 @@
 # The rules that all others are made from. Each runs the function that its params name: see `Plan.call`.
+# Snakemake does not pass `localrule` on, so each rule that must stay on the login node says so itself.
 
 
 rule step:
@@ -8,10 +9,6 @@ rule step:
         ENV
     script:
         STEP
-
-
-use rule step as local_step with:
-    localrule: True
 
 
 use rule step as picture_step with:

@@ -5,13 +5,14 @@ include: "functions/downloads.smk"
 
 
 # Download a model, or find its folder, and pin its revision.
-use rule local_step as checkpoint with:
+use rule step as checkpoint with:
     input:
         records=plan.records,
     output:
         table="results/checkpoints/{model}.parquet",
     log:
         "results/logs/checkpoints/{model}.log",
+    localrule: True
     params:
         **call(
             "models.steps.checkpoint", model=model_to_find, spending_cap=cap_of_model, watched=files_of_model
@@ -19,7 +20,7 @@ use rule local_step as checkpoint with:
 
 
 # Download a data set, or read the folder that the user filled, and list its captions.
-use rule local_step as dataset with:
+use rule step as dataset with:
     input:
         records=plan.records,
     output:
@@ -28,6 +29,7 @@ use rule local_step as dataset with:
         "results/logs/datasets/{dataset}.log",
     wildcard_constraints:
         dataset=any_of(get_args(SourceName)),
+    localrule: True
     params:
         **call(
             "datasets.steps.dataset",
@@ -39,24 +41,26 @@ use rule local_step as dataset with:
 
 
 # The contest's cartoons as a data set, from the ratings that bring them.
-use rule local_step as contest with:
+use rule step as contest with:
     input:
         ratings="results/ratings.parquet",
     output:
         table="results/datasets/contest.parquet",
     log:
         "results/logs/datasets/contest.log",
+    localrule: True
     params:
         **call("datasets.steps.contest"),
 
 
 # Download COCO Captions, or find it in the folder that the user filled.
-use rule local_step as coco_download with:
+use rule step as coco_download with:
     input:
         records=plan.records,
     output:
         table="results/datasets/coco.parquet",
     log:
         "results/logs/datasets/coco.log",
+    localrule: True
     params:
         **call("datasets.steps.coco", sources=sources_of("coco"), watched=later(filled_folder, "coco")),

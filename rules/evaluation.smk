@@ -72,7 +72,7 @@ use rule table2 as table1 with:
 
 
 # Tables 3 and 4: what people voted for.
-use rule local_step as votes with:
+use rule step as votes with:
     input:
         captions=by("number", captions_in),
         winners=by("number", winners_in),
@@ -84,6 +84,7 @@ use rule local_step as votes with:
         "results/logs/table{number}.log",
     wildcard_constraints:
         number="3|4",
+    localrule: True
     params:
         **call(
             "voting.steps.votes",

@@ -2,7 +2,7 @@
 
 
 # One table as a `tabular`, with its intervals.
-use rule local_step as latex with:
+use rule step as latex with:
     input:
         table="results/{name}.parquet",
     output:
@@ -11,17 +11,19 @@ use rule local_step as latex with:
         "results/logs/latex/{name}.log",
     wildcard_constraints:
         name=any_of(["table1", "table2", "table3", "table4", "sarcasm/table1"]),
+    localrule: True
     params:
         **call("report.latex.table"),
 
 
 # Each method's win rates, with a column for each band of people's captions.
-use rule local_step as funniness_latex with:
+use rule step as funniness_latex with:
     input:
         table="results/funniness.parquet",
     output:
         tex="results/funniness.tex",
     log:
         "results/logs/latex/funniness.log",
+    localrule: True
     params:
         **call("report.latex.win_rates"),

@@ -5,7 +5,7 @@ include: "functions/merge.smk"
 
 
 # One table from its shards.
-use rule local_step as merge with:
+use rule step as merge with:
     input:
         shards=by("table", shards_of),
     output:
@@ -14,5 +14,6 @@ use rule local_step as merge with:
         "results/logs/{table}.log",
     wildcard_constraints:
         table=f"{HUMOR.merged}|{SARCASM.merged}",
+    localrule: True
     params:
         **call("data.steps.merge"),

@@ -5,13 +5,14 @@ include: "functions/ranking.smk"
 
 
 # Download the crowd's ratings of captions, or read the user's.
-use rule local_step as ratings with:
+use rule step as ratings with:
     input:
         records=plan.records,
     output:
         table="results/ratings.parquet",
     log:
         "results/logs/ratings.log",
+    localrule: True
     params:
         **call(
             "ranking.steps.ratings",

@@ -49,13 +49,14 @@ use rule picture_step as captioned with:
 
 
 # An upper estimate of what Table 2 costs in hosted models, as if nothing were cached.
-use rule local_step as cost_estimate with:
+use rule step as cost_estimate with:
     input:
         images="results/images.parquet",
     output:
         csv="results/cost_estimate.csv",
     log:
         "results/logs/cost_estimate.log",
+    localrule: True
     params:
         **call(
             "report.steps.cost_estimate",
@@ -65,12 +66,13 @@ use rule local_step as cost_estimate with:
 
 
 # Tokens and dollars for each step, from the ledger. Every run that spends renews this file too.
-use rule local_step as cost with:
+use rule step as cost with:
     input:
         records=plan.records,
     output:
         csv="results/cost.csv",
     log:
         "results/logs/cost.log",
+    localrule: True
     params:
         **call("report.steps.cost", watched=later(file_stamp, ledger_file(settings.cache))),

@@ -5,13 +5,14 @@ include: "functions/sarcasm.smk"
 
 
 # Download WordNet, SentiWordNet and a part-of-speech tagger.
-use rule local_step as lexicons with:
+use rule step as lexicons with:
     input:
         records=plan.records,
     output:
         table="results/datasets/lexicons.parquet",
     log:
         "results/logs/datasets/lexicons.log",
+    localrule: True
     params:
         **call(
             "sarcasm.lexicon_steps.lexicons",
@@ -134,7 +135,7 @@ use rule model_step as sarcasm_candidates with:
 
 
 # The candidate with the highest product of factors.
-use rule local_step as ranking with:
+use rule step as ranking with:
     input:
         images=SARCASM.pictures,
         candidates=SARCASM.own(by("method", sarcastic_candidates)),
@@ -144,6 +145,7 @@ use rule local_step as ranking with:
         SARCASM.log("sarcasm/captions/{method}"),
     wildcard_constraints:
         method=sarcasm_methods("egrm"),
+    localrule: True
     params:
         **call("sarcasm.steps.ranking", weights=by("method", weights_of)),
 

@@ -82,7 +82,7 @@ use rule model_step as tuned_sarcasm with:
 
 
 # Download the text that a CBART is trained on, or find its file.
-use rule local_step as corpus with:
+use rule step as corpus with:
     input:
         records=plan.records,
     output:
@@ -91,6 +91,7 @@ use rule local_step as corpus with:
         "results/logs/datasets/corpora/{cbart}.log",
     wildcard_constraints:
         cbart=any_of(sarcasm.cbart),
+    localrule: True
     params:
         **call(
             "sarcasm.cbart.steps.corpus", source=by("cbart", corpus_of), watched=by("cbart", stamp_of_corpus)

@@ -50,7 +50,7 @@ checkpoint winners:
 
 
 # One search, with intervals.
-use rule local_step as figure with:
+use rule step as figure with:
     input:
         sweeps="results/sweeps.parquet",
     output:
@@ -59,6 +59,7 @@ use rule local_step as figure with:
         "results/logs/figures/{search}.log",
     wildcard_constraints:
         search=any_of(study.searches),
+    localrule: True
     params:
         **call("report.steps.figure", search=by("search"), varied=by("search", varied_in)),
 
