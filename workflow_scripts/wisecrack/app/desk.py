@@ -96,7 +96,8 @@ class Desk:
         before, steps = self._album[picture], self.steps[style]
         own, brief = before.notes[style].own.strip(), before.brief(style)
         take = before.notes[style].takes.get(brief, 0)
-        context = before.context.strip() if steps and not runs_egrm(style, *self._config) else ""
+        is_egrm = style == "sarcasm" and self.runs_egrm
+        context = before.context.strip() if steps and not is_egrm else ""
         wishes = Wishes(AT_A_TIME[style], dict.fromkeys(steps[:1], own) if own else {}, context, take)
 
         def on_step(name: str, text: str) -> None:

@@ -10,11 +10,10 @@ from transformers import GenerationConfig
 
 from wisecrack.models.batches import batches, check_length
 from wisecrack.models.blip import Blip
-from wisecrack.models.hardware import halved_to_fit
 from wisecrack.models.interface import Example, LogitBias, Reply, Request
 from wisecrack.models.local import answer_scores
 from wisecrack.models.lora import apply_adapter
-from wisecrack.models.padded import draw_replies
+from wisecrack.models.padded import draw_replies, replies_by_request
 from wisecrack.models.sampling import logit_offsets, uniform_draws
 
 # Each row keeps its picture's keys and values in every layer: 43 MB in float32 for the base model.
@@ -40,9 +39,7 @@ class Captioner:
             for draws in uniform_draws(request.seed, len(request.prompts), request.sampling)
         )
         sample = partial(self._sample, bias=bias)
-        replies = (reply for batch in batches(rows, _fit_together) for reply in halved_to_fit(sample, batch))
-        for index, request in enumerate(requests):
-            yield index, [next(replies) for _ in request.prompts]
+        yield from replies_by_request(requests, batches(rows, _fit_together), sample)
 
     def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
         self._blip.expect(example.picture for example in examples)

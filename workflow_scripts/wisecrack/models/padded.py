@@ -1,10 +1,10 @@
 """The in-process back end for any architecture: transformers' generate() on padded rows.
 
-Replies to one prompt read it once. Prompts that only start alike share nothing, as they do on token trees.
+Replies to one prompt read it once. Prompts that only start alike are each read whole, unlike on trees.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from inspect import signature
@@ -70,15 +70,12 @@ class PaddedBackend[SomeChat: Chat](ABC):
             alike = len({(row.sampling, row.image is None, row.shared) for row in rows}) == 1
             return alike and len(rows) <= min(MOST_ROWS, most_tokens / max(row.size for row in rows))
 
-        rows = (
-            replace(row, shared=index if _is_worth_sharing(request) else None)
-            for index, request in enumerate(requests)
-            for row in self._rows(request)
-        )
-        sample = partial(self._sample, bias=bias)
-        replies = (reply for batch in batches(rows, fits) for reply in halved_to_fit(sample, batch))
-        for index, request in enumerate(requests):
-            yield index, [next(replies) for _ in request.prompts]
+        def rows() -> Iterator[PaddedRow]:
+            for index, request in enumerate(requests):
+                shared = index if _is_worth_sharing(request) else None
+                yield from (replace(row, shared=shared) for row in self._rows(request))
+
+        yield from replies_by_request(requests, batches(rows(), fits), partial(self._sample, bias=bias))
 
     def score(self, examples: Sequence[Example]) -> Iterator[tuple[int, list[float]]]:
         return enumerate(map(self._scores, examples))
@@ -193,6 +190,15 @@ class PaddedTextModel(PaddedBackend[TextChat]):
 
 def _is_worth_sharing(request: Request) -> bool:
     return len(request.prompts) >= LEAST_ROWS_TO_SHARE and len(set(request.prompts)) == 1
+
+
+def replies_by_request[Row](
+    requests: Sequence[Request], batched: Iterable[list[Row]], sample: Callable[[list[Row]], list[Reply]]
+) -> Iterator[tuple[int, list[Reply]]]:
+    """`batched` holds a row for each prompt of each request, in order."""
+    replies = (reply for batch in batched for reply in halved_to_fit(sample, batch))
+    for index, request in enumerate(requests):
+        yield index, [next(replies) for _ in request.prompts]
 
 
 def draw_replies(
