@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, NonNegativeFloat, PositiveFloat, PositiveI
 
 from wisecrack.datasets.settings import Split
 from wisecrack.evaluation.metrics import METRICS
-from wisecrack.fields import SEVERAL, Beta, Existing, Names, Section, Seed, as_list, require
+from wisecrack.fields import SEVERAL, Beta, Count, Existing, Names, Section, Seed, as_list, require
 from wisecrack.prompting.chain import Chain
 from wisecrack.validation import Name
 
@@ -20,6 +20,7 @@ class Method(Section):
     adapter: Name | None = None
     prompt: Name | None = None
     pool: Names | None = None
+    candidates: Count | None = None
     beta: Beta | Literal["default"] = 0.0
     seed: Seed | None = None
     split: Split = "test"
@@ -41,6 +42,8 @@ class Method(Section):
             raise ValueError("a pooled method needs a pool, and no other kind takes one")
         if (self.kind == "file") != bool(self.captions):
             raise ValueError("a file method needs captions, and no other kind takes them")
+        if self.candidates and self.kind != "ircot":
+            raise ValueError("only an ircot method takes candidates; a step of a chain has a count")
         if self.chosen_by and not self.captions:
             raise ValueError("only a file method takes chosen_by")
         is_asked = self.model or self.adapter or self.beta or self.seed

@@ -1,0 +1,21 @@
+# The study behind the table of claims in docs/ircot.md, cut to what two CPU cores can do in two hours.
+images: pictures
+captions: captions.csv
+human_captions: true
+resolution_pictures: 48
+methods:
+  ircot: {candidates: 3}
+  ircot_lb: {candidates: 3}
+  ircot_res: {candidates: 3}
+  ircot_ns: {candidates: 3}
+  ircot_ns_lb: {candidates: 3}
+  # The searches take one candidate, so that the choice among them cannot hide an effect.
+  one_lb: {kind: ircot, model: resolver, candidates: 1, optional: true}
+  one_ns: {kind: ircot, adapter: resolutions_ns5, candidates: 1, optional: true}
+# The photos have no funny reference caption, so that row is scored apart.
+table2: [trained_ce, trained_pl, simple, ircot, ircot_lb, ircot_res, ircot_ns, ircot_ns_lb]
+sweeps:
+  run: [beta, alpha]
+  searches:
+    beta: {method: one_lb}
+    alpha: {method: one_ns}
