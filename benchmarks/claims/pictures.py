@@ -20,7 +20,9 @@ TEST_PHOTOS, TEST_CARTOONS, DEV_OF_EACH = 48, 52, 12
 
 def splits_of(paths: list[Path], test: int, dev: int) -> dict[Path, str]:
     random.Random(SEED).shuffle(paths := sorted(paths))
-    return {path: "test" if n < test else "dev" if n < test + dev else "train" for n, path in enumerate(paths)}
+    return {
+        path: "test" if n < test else "dev" if n < test + dev else "train" for n, path in enumerate(paths)
+    }
 
 
 def lay_out(data: Path, folder: Path) -> None:
@@ -35,7 +37,9 @@ def lay_out(data: Path, folder: Path) -> None:
     tables = [pl.read_csv(data / source / "captions.csv") for source in ("newyorker", "vintage")]
     captions = pl.concat(tables, how="diagonal").select("image", "caption", "score")
     placed = pl.DataFrame({"image": [path.name for path in splits], "split": [*splits.values()]})
-    placed.join(captions, "image", "left").sort("image", maintain_order=True).write_csv(folder / "captions.csv")
+    placed.join(captions, "image", "left").sort("image", maintain_order=True).write_csv(
+        folder / "captions.csv"
+    )
 
 
 if __name__ == "__main__":

@@ -9,15 +9,19 @@ from safetensors.torch import load_file, save_file
 from tiny_models import make_text_chat
 from wisecrack.errors import WisecrackError
 from wisecrack.kept import keeping
-from wisecrack.models import eight_bit
+from wisecrack.models import eight_bit, eight_bit_store
 from wisecrack.models.backends import load_backend
 from wisecrack.models.checkpoints import find_checkpoint
-from wisecrack.models.eight_bit import EightBitLinear
+from wisecrack.models.eight_bit import EightBitLinear, rounded_weight
 from wisecrack.models.interface import Example
 from wisecrack.training.finetune import finetune
 from wisecrack.training.recipe import Recipe
 
 pytestmark = pytest.mark.skipif(torch.accelerator.is_available(), reason="eight bits are for CPUs")
+
+
+def layer(weight):
+    return EightBitLinear(rounded_weight(weight, weight.dtype), weight.dtype)
 
 
 def error(ours, exact):
@@ -37,7 +41,7 @@ def test_products_and_gradients_are_close_to_the_exact_ones(width):
     weight, gradient = torch.randn(96, width), torch.randn(2, 5, 96)
     inputs = torch.randn(2, 5, width, requires_grad=True)
 
-    outputs = EightBitLinear(weight)(inputs)
+    outputs = layer(weight)(inputs)
     outputs.backward(gradient)
 
     assert error(outputs, inputs @ weight.T) < 0.03
@@ -50,17 +54,18 @@ def test_one_huge_input_leaves_the_others_their_digits():
     weight[:, 3], inputs[:, 3] = 0, 60
     inputs[0] *= 1000
 
-    outputs = EightBitLinear(weight)(inputs)
+    outputs = layer(weight)(inputs)
 
     assert error(outputs[1:], inputs[1:] @ weight.T) < 0.06
 
 
 def test_sums_do_not_overflow_on_a_cpu_without_vnni():
     code = (
-        "import torch; from wisecrack.models.eight_bit import EightBitLinear\n"
+        "import torch; from wisecrack.models.eight_bit import EightBitLinear, rounded_weight\n"
         "torch.cpu._is_vnni_supported = lambda: False\n"
         "weight = torch.eye(64)\n"  # once rotated, each of its numbers is as large as can be
-        "assert torch.allclose(EightBitLinear(weight)(weight), weight, atol=0.02)"
+        "layer = EightBitLinear(rounded_weight(weight, weight.dtype), weight.dtype)\n"
+        "assert torch.allclose(layer(weight), weight, atol=0.02)"
     )
     subprocess.run([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
 
@@ -79,6 +84,21 @@ def test_a_model_scores_alike_in_eight_bits(writer, tmp_path):
 
     assert rounded[0] == pytest.approx(exact[0], rel=0.03)
     assert rounded != exact
+
+
+@pytest.mark.usefixtures("kernels")
+def test_weights_are_rounded_once_and_again_only_if_their_file_is_damaged(writer, tmp_path, monkeypatch):
+    def scores():
+        return dict(load_backend(writer, "int8", tmp_path).score([Example(None, "the cat", ("is a dog",))]))
+
+    first, rounded = scores(), []
+    monkeypatch.setattr(eight_bit_store, "rounded_weight", lambda *a: rounded.append(a) or rounded_weight(*a))
+    assert (scores(), len(rounded)) == (first, 0)
+
+    flipped, cut, *_ = tmp_path.glob("v1/weights/*/*.safetensors")
+    flipped.write_bytes(flipped.read_bytes()[:-8] + b"damaged!")
+    cut.write_bytes(cut.read_bytes()[:20])
+    assert (scores(), len(rounded)) == (first, 2)
 
 
 def test_an_adapter_on_the_last_layer_learns_through_eight_bits(writer, tmp_path):

@@ -18,7 +18,9 @@ def steps_of(method: Method, *, is_joint: bool, learned_resolutions: bool) -> li
             return [
                 DESCRIPTION,
                 INCONGRUITY,
-                RESOLUTION.model_copy(update=own | {"prompt": prompt, "count": method.candidates or "default"}),
+                RESOLUTION.model_copy(
+                    update=own | {"prompt": prompt, "count": method.candidates or "default"}
+                ),
                 CANDIDATE,
             ]
         case "direct":

@@ -36,7 +36,7 @@ def load_backend(
     if runs_on_trees(config):
         has_own_projector = adapter and is_fully_tuned(adapter)
         return LocalModel(Network.load(checkpoint, precision, None if has_own_projector else cache), adapter)
-    model, chat = load_model(checkpoint, precision)
+    model, chat = load_model(checkpoint, precision, cache)
     if isinstance(chat, TextChat):
         return PaddedTextModel(model, chat, adapter)
     return PaddedModel(model, chat, adapter)

@@ -8,7 +8,7 @@ et al., 2024). That needs no calibration data.
 
 import math
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -38,18 +38,25 @@ def _rotated(rows: Tensor) -> Tensor:
     return (rows.reshape(-1, size) @ _hadamard(size, rows.dtype)).view(rows.shape)
 
 
-def _rounded(
-    rows: Tensor, most: int, dtype: torch.dtype, room: Tensor | None = None
-) -> tuple[Tensor, Tensor]:
-    """The rotated rows as whole numbers from -most to most, and what each row's unit is worth."""
-    room = torch.empty(0, dtype=torch.int8) if room is None else room
-    whole, units = room.resize_(rows.shape), torch.empty(len(rows), 1)
+class Rounded(NamedTuple):
+    whole: Tensor
+    units: Tensor  # what 1 is worth in each row
+
+
+def _rounded(rows: Tensor, most: int, dtype: torch.dtype) -> Rounded:
+    """The rotated rows as whole numbers from -most to most."""
+    whole, units = torch.empty(rows.shape, dtype=torch.int8), torch.empty(len(rows), 1)
     count = max(NUMBERS_IN_A_PIECE // rows.shape[1], 1)
     for start in range(0, len(rows), count):
         piece = _rotated(rows[start : start + count].to(dtype)).float()
         unit = piece.abs().amax(dim=1, keepdim=True).clamp_(min=1e-20).div_(most)
         whole[start : start + count], units[start : start + count] = piece.div_(unit).round_(), unit
-    return whole, units
+    return Rounded(whole, units)
+
+
+def rounded_weight(weight: Tensor, dtype: torch.dtype) -> Rounded:
+    """`dtype` is the inputs'. A whole copy of the weight in it would take as long as rounding."""
+    return _rounded(weight, 127, dtype)
 
 
 def has_integer_kernels() -> bool:
@@ -59,12 +66,12 @@ def has_integer_kernels() -> bool:
 class Matrix:
     """Multiplies rows by a weight's transpose, as a linear layer does."""
 
-    def __init__(self, weight: Tensor, room: Tensor | None = None, dtype: torch.dtype | None = None) -> None:
-        self._is_packed, self._dtype = has_integer_kernels(), dtype or weight.dtype
-        whole, units = _rounded(weight, 127, self._dtype, room if self._is_packed else None)
+    def __init__(self, weight: Rounded, dtype: torch.dtype) -> None:
+        self._is_packed, self._dtype = has_integer_kernels(), dtype
+        whole, units = weight
         self._units = units[:, 0]
-        self._zeros = torch.zeros(len(weight), dtype=torch.long)
-        shape = [TYPICAL_ROWS, weight.shape[1]]
+        self._zeros = torch.zeros(len(whole), dtype=torch.long)
+        shape = [TYPICAL_ROWS, whole.shape[1]]
         self._whole: Tensor = torch.ops.onednn.qlinear_prepack(whole, shape) if self._is_packed else whole
         # Without VNNI, pairs of products are summed in 16 bits, which eight-bit inputs would overflow.
         self._most = 127 if self._is_packed and torch.cpu._is_vnni_supported() else 63
@@ -100,7 +107,8 @@ class Matrix:
     def transposed(self) -> "Matrix":
         """For gradients, so only training pays for it."""
         whole = self._whole.to_dense().T if self._is_packed else self._whole
-        return Matrix(_rotated((whole * self._units[:, None]).to(self._dtype)).T.contiguous())
+        weight = _rotated((whole * self._units[:, None]).to(self._dtype))
+        return Matrix(rounded_weight(weight.T.contiguous(), self._dtype), self._dtype)
 
 
 class _Product(torch.autograd.Function):
@@ -118,14 +126,11 @@ class _Product(torch.autograd.Function):
 class EightBitLinear(nn.Linear):
     """Frozen, but gradients pass through it. It is an nn.Linear so that peft can put an adapter on it."""
 
-    def __init__(self, weight: Tensor, room: Tensor | None = None, dtype: torch.dtype | None = None) -> None:
-        """`room` is an int8 tensor to work in. One for each layer would leave the heap full of holes.
-
-        `dtype` is the inputs', where the weight has another. A whole copy in it takes as long as rounding.
-        """
-        super().__init__(weight.shape[1], weight.shape[0], bias=False, device="meta")
-        self.weight = nn.Parameter(weight.new_empty(0, dtype=dtype), requires_grad=False)
-        self._matrix = Matrix(weight, room, dtype)
+    def __init__(self, weight: Rounded, dtype: torch.dtype) -> None:
+        outputs, inputs = weight.whole.shape
+        super().__init__(inputs, outputs, bias=False, device="meta")
+        self.weight = nn.Parameter(torch.empty(0, dtype=dtype), requires_grad=False)
+        self._matrix = Matrix(weight, dtype)
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)

@@ -15,10 +15,11 @@ from wisecrack.errors import WisecrackError
 from wisecrack.kept import kept
 from wisecrack.models.checkpoints import Checkpoint
 from wisecrack.models.eight_bit import EightBitLinear
+from wisecrack.models.eight_bit_store import EightBitStore
 from wisecrack.models.hardware import best_dtype
 
 
-def load_in_eight_bits(checkpoint: Checkpoint, config: Any, depth: int | None = None) -> Any:
+def load_in_eight_bits(checkpoint: Checkpoint, config: Any, cache: Path | None, depth: int | None) -> Any:
     folder, dtype = checkpoint.folder(), best_dtype(torch.device("cpu"))
     with init_empty_weights(include_buffers=False):
         model = AutoModelForCausalLM.from_config(config, dtype=dtype)
@@ -26,13 +27,17 @@ def load_in_eight_bits(checkpoint: Checkpoint, config: Any, depth: int | None = 
     if (folder / "generation_config.json").is_file():
         model.generation_config = GenerationConfig.from_pretrained(folder)
     head, wanted = model.get_output_embeddings(), dict(model.named_parameters())
-    room = torch.empty(0, dtype=torch.int8)
+    store = EightBitStore(checkpoint, dtype, cache)
+
+    def in_eight_bits(name: str, weight: Tensor) -> EightBitLinear:
+        # A writer and its chooser then hold the same layers, which neither changes.
+        return kept([checkpoint, name], lambda: EightBitLinear(store.rounded(name, weight), dtype))
+
     for name, weight in _weights(folder, wanted):
         place, _, kind = name.rpartition(".")
         module = model.get_submodule(place)
         if type(module) is nn.Linear and kind == "weight" and module is not head:
-            # A writer and its chooser then hold the same layers, which neither changes.
-            smaller = kept([checkpoint, name], partial(EightBitLinear, weight, room, dtype))
+            smaller = in_eight_bits(name, weight)
             smaller.bias = module.bias
             model.set_submodule(place, smaller)
         else:
@@ -44,7 +49,7 @@ def load_in_eight_bits(checkpoint: Checkpoint, config: Any, depth: int | None = 
             f"{checkpoint.name} cannot be read in eight bits: no safetensors file has its {missing[0]}"
         )
     # Training reads the output layer's own weight, which a tied model has as its embeddings anyway.
-    smaller = kept([checkpoint, "head"], partial(EightBitLinear, head.weight.detach()))
+    smaller = in_eight_bits("head", head.weight.detach())
     smaller.weight, smaller.bias = head.weight, head.bias
     model.set_output_embeddings(smaller)
     return model.eval()

@@ -1,5 +1,6 @@
 """Reads a model that writes from its files, for any in-process back end."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -33,8 +34,10 @@ def read_config(checkpoint: Checkpoint) -> Any:
     return config
 
 
-def load_weights(checkpoint: Checkpoint, precision: Precision, depth: int | None = None) -> Any:
-    """With `depth`, only that many of the decoder's layers."""
+def load_weights(
+    checkpoint: Checkpoint, precision: Precision, cache: Path | None = None, depth: int | None = None
+) -> Any:
+    """With `depth`, only that many of the decoder's layers. `cache` keeps those in eight bits."""
     if sees_pictures(checkpoint):
         kind = "a vision-language model"
         model, _ = load_pretrained(checkpoint, "AutoModelForImageTextToText", kind, precision)
@@ -42,14 +45,14 @@ def load_weights(checkpoint: Checkpoint, precision: Precision, depth: int | None
     # A GPU is faster in 16 bits.
     if precision == "int8" and best_device().type == "cpu":
         with checkpoint.reading():
-            return load_in_eight_bits(checkpoint, read_config(checkpoint), depth)
+            return load_in_eight_bits(checkpoint, read_config(checkpoint), cache, depth)
     return cut_short(load_complete(checkpoint, "AutoModelForCausalLM", "a language model", precision), depth)
 
 
 def load_model(
-    checkpoint: Checkpoint, precision: Precision, depth: int | None = None
+    checkpoint: Checkpoint, precision: Precision, cache: Path | None = None, depth: int | None = None
 ) -> tuple[Any, PictureChat | TextChat]:
-    model = load_weights(checkpoint, precision, depth)
+    model = load_weights(checkpoint, precision, cache, depth)
     end_tokens = np.atleast_1d(model.generation_config.eos_token_id or []).tolist()
     if sees_pictures(checkpoint):
         with checkpoint.reading():

@@ -49,7 +49,7 @@ class Network:
         cls, checkpoint: Checkpoint, precision: Precision, cache: Path | None, depth: int | None = None
     ) -> "Network":
         """The features in `cache` are the checkpoint's own, so give none if the projector will change."""
-        model, chat = load_model(checkpoint, precision, depth)
+        model, chat = load_model(checkpoint, precision, cache, depth)
         # A GPU encodes a picture faster than a disk reads its features.
         features = FeatureStore(checkpoint, cache) if cache and model.device.type == "cpu" else None
         return cls(model, chat, features)

@@ -42,7 +42,10 @@ def select(rows: Sequence[Row], asker: Asker, prompt: Prompt, scene: Sequence[st
 def in_order(rows: Sequence[Row], asker: Asker, prompt: Prompt, scene: Sequence[str]) -> list[Row]:
     """For a stepwise prompt. The best candidate is first, and each next is good and unlike those before."""
     usable = [row for row in rows if is_ok(row)]
-    scores = (_rated if asker.chooser else _likely)(usable, asker, prompt, scene)
+    if all(len(row["candidates"]) == 1 for row in usable):
+        scores = [[0.0] for _ in usable]  # with nothing to choose, no model is loaded
+    else:
+        scores = (_rated if asker.chooser else _likely)(usable, asker, prompt, scene)
     ordered: list[Row] = [
         {**row, "candidates": [{**row["candidates"][i], "index": i} for i in _varied(_captions(row), own)]}
         for row, own in zip(usable, scores, strict=True)
