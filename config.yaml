@@ -258,9 +258,9 @@ sarcasm:
   # A table of image and caption, whose captions take the place of the teacher's sentimental ones.
   sentiments: null
   # What infers a consequence: COMET, or a model or role that is asked.
-  consequence: smollm
+  consequence: smollm3
   # What writes second sentences: any mix of CBART, plain BART, and models or roles that are asked.
-  writers: [smollm, bart_base]
+  writers: [smollm3, bart_base]
   # The most candidates that are ranked for a picture. The paper has 36 on average.
   candidates: 12
   # The models of Equation 2's three factors.
@@ -271,13 +271,14 @@ sarcasm:
   corpus: null
   # SC-MTS's models: one finds the words that carry sentiment, and the other writes.
   sentiment_classifier: sst2
-  rewriter: smollm
+  rewriter: smollm3
   # What adapters with `data: sarcasm` learn from: a folder and its captions table, else a data set, else
   # the demo's model-written pairs.
   pairs: {images: null, captions: null, dataset: null}
   # CBART models to train, by a name that writers can then list. docs/egrm.md has the keys.
   cbart: {}
-  # kind: egrm, r3, mts, or tuned with an adapter. keywords: both, tags or consequence.
+  # kind: egrm, r3, mts, tuned with an adapter, or chain for the chain of that name under `methods` above.
+  # keywords: both, tags or consequence.
   # weights: the powers of relation, sarcasticness and grammaticality, each 1 by default.
   methods:
     sc_mts: {kind: mts, title: SC-MTS (approximation), paper_label: SC-MTS (approximation)}
@@ -292,6 +293,7 @@ sarcasm:
       weights: {relation: 0, grammaticality: 0}
       title: Sarcasticness alone
       paper_label: EGRM-woGI
+    sarcastic: {kind: chain, title: Our chain}
   # The methods in sarcasm/table1.csv, and the one behind results/sarcasm/captioned/.
   table1: [sc_mts, blip, sc_r3, egrm, egrm_wo_cs, egrm_wo_tag, egrm_wo_s, egrm_wo_gi]
   captioner: egrm

@@ -81,6 +81,22 @@ use rule model_step as tuned_sarcasm with:
         **call("sarcasm.baseline_steps.tuned", prompt=by("method", prompt_of_tuned), seed=settings.seed),
 
 
+# A chain's captions, as a row beside the paper's.
+use rule step as chain_as_sarcasm with:
+    input:
+        images=SARCASM.pictures,
+        captions="results/captions/{method}.parquet",
+    output:
+        table=SARCASM.table("sarcasm/captions/{method}"),
+    log:
+        SARCASM.log("sarcasm/captions/{method}"),
+    wildcard_constraints:
+        method=sarcasm_methods("chain"),
+    localrule: True
+    params:
+        **call("sarcasm.baseline_steps.chain"),
+
+
 # Download the text that a CBART is trained on, or find its file.
 use rule step as corpus with:
     input:

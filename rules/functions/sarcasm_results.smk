@@ -8,7 +8,7 @@ def shown_sarcasm(name):
     return {
         "name": name,
         "title": method.title or name,
-        "scene": None if method.kind == "tuned" else "sarcasm/consequences",
+        "scene": None if method.kind in ("tuned", "chain") else "sarcasm/consequences",
         "candidates": sarcastic_candidates(name) if method.kind == "egrm" else None,
         "item_steps": ["keywords"],
     }

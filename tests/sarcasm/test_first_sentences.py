@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 
 from wisecrack.models.cached import CachedModel
 from wisecrack.models.interface import Reply
@@ -6,16 +7,20 @@ from wisecrack.paths import RESOURCES
 from wisecrack.prompting.asking import Asker
 from wisecrack.prompting.prompts import load_prompt
 from wisecrack.sarcasm.first_sentences import first_sentences
-from wisecrack.sarcasm.valence import reverse
+from wisecrack.sarcasm.subjects import subject_of
+from wisecrack.sarcasm.valence import reverse, word_list
 
 PROMPT = load_prompt([RESOURCES / "prompts/en"], "stepwise", "sentiment")
 
 
 class Teacher:
-    """It likes "boring" before anything, and "dirty" only when it sees the picture."""
+    """It likes "rusty" before anything, and "sluggish" only when it sees the picture."""
 
     def generate(self, requests, bias):
-        said = {"plain": "n old bus is on a street.", "sour": " bad dog is in the snow."}
+        said = {
+            "plain": " black and white photo of an old bus is on a street.",
+            "sour": " bad dog is in the snow.",
+        }
         return enumerate([Reply(said[request.picture.sha256])] for request in requests)
 
     def score(self, examples):
@@ -23,7 +28,7 @@ class Teacher:
             yield (
                 index,
                 [
-                    5 * ("boring" in text) + ("dirty" in text and bool(example.picture))
+                    5 * ("rusty" in text) + ("sluggish" in text and bool(example.picture))
                     for text in example.answers
                 ],
             )
@@ -47,12 +52,44 @@ def test_a_plain_caption_gets_the_adjective_that_the_picture_adds_most_to(tiny_l
 
     assert table.select("first_sentence", "edits").rows() == [
         ("A cat on a bus.", []),
-        ("A clean old bus is on a street.", ["dirty → clean"]),
+        ("A speedy old bus is on a street.", ["sluggish → speedy"]),
         ("A good dog is in the snow.", ["bad → good"]),
     ]
 
 
 def test_every_adjective_that_can_be_chosen_is_reversed(lexicon):
-    for option in PROMPT.options:
+    listed = [f"A {word}" for line in word_list("complaints.txt") for word in line.split(":")[0].split()]
+    for option in [*PROMPT.options, *listed]:
         for subject in ("man is on a bus.", "kitchen with a sink.", "stack of suitcases."):
-            assert len(reverse(f"{option} {subject}", lexicon).edits) == 1
+            assert len(reverse(f"{option} {subject}", lexicon).edits) == 1, option
+
+
+@pytest.mark.parametrize(
+    ("caption", "soured"),
+    [
+        ("A close up of a cat looking to the right.", "an awful cat looking to the right."),
+        ("A black and white cartoon drawing of two dogs.", "two awful dogs."),
+        ("An image shows the sea.", "the awful sea."),
+        ("A blurry view of mountains.", "some awful mountains."),
+        ("A cartoon dog on a bus.", "an awful dog on a bus."),
+        ("A man takes a picture of a dog.", "an awful man takes a picture of a dog."),
+        ("A picture frame on a wall.", "an awful picture frame on a wall."),
+    ],
+)
+def test_a_complaint_is_about_the_subject_and_not_its_picture(caption, soured):
+    assert subject_of(caption).called("awful") == soured
+
+
+@pytest.mark.parametrize(
+    ("caption", "complaint"),
+    [
+        ("A hot dog on a table.", "stale"),
+        ("A brown and white dog with a pizza.", "scruffy"),
+        ("A group of children.", "grumpy"),
+        ("A laptop next to a cat.", None),
+    ],
+)
+def test_complaints_suit_the_thing_that_comes_first(lexicon, caption, complaint):
+    complaints = subject_of(caption).complaints(lexicon)
+
+    assert complaint in complaints if complaint else not complaints

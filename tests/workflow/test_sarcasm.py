@@ -105,6 +105,18 @@ def test_the_eight_rows_and_their_gallery(study):
     ]
 
 
+def test_a_chain_is_a_row_beside_the_papers(study):
+    study.configure(sarcasm=study.sarcasm | {"table1": ["egrm", "sarcastic"]})
+    study.snakemake("results/sarcasm/gallery.html")
+
+    table = pl.read_csv(study.folder / "results/sarcasm/table1.csv")
+    assert table.select("method", "n_images").rows() == [("egrm", 3), ("sarcastic", 3)]
+    assert "talker" in table["model"][1]
+    assert study.table("sarcasm/captions/sarcastic")["caption"].equals(
+        study.table("captions/sarcastic")["caption"]
+    )
+
+
 def test_the_command_takes_the_users_own_sentiments(study, inputs, talker):
     (study.folder / "moods.csv").write_text("image;caption\ntest6.png;a bad rainy day .\n")
     study.configure(sarcasm=study.sarcasm | {"sentiments": "moods.csv"}, cache="cache")

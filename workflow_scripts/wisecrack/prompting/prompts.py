@@ -31,7 +31,7 @@ class Prompt(BaseModel):
     options: tuple[str, ...] = ()  # answers that a step scores, where it samples none
     picture: bool = True  # whether a model that can see it is shown it
     chat: bool = True  # false: a chain's text-only model continues the question as plain text
-    tuned: bool = True  # false: a chain's model is asked without the adapter in its settings
+    tuned: bool = True  # false: the model is asked without the adapter in its settings
     sampling: Sampling = Sampling(max_tokens=100)
     least_items: PositiveInt | None = None  # with this many usable lines, the rest are not asked for again
     most_items: PositiveInt | None = None  # a step's count is cut to this

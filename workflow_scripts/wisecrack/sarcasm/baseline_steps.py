@@ -26,9 +26,8 @@ def sc_mts(job: Job, corpus: Tracked | None, praise: Prompt, synthesis: Prompt, 
     lexicon = lexicon_of(job)
     sentiment = Classifier(checkpoint_of(job, "sentiment"), job.cache, precision_of(job, "sentiment"))
     rows = neutralise(job.with_pictures(job.read("first_sentences")).to_dicts(), sentiment, lexicon)
-    rows = praise_and_combine(
-        rows, corpus_of(corpus, lexicon), asker(job, "writer", "writer", seed), praise, synthesis
-    )
+    writer = asker(job, "writer", "writer", seed, tuned=praise.tuned)
+    rows = praise_and_combine(rows, corpus_of(corpus, lexicon), writer, praise, synthesis)
     job.write(table_of(rows, ["caption", "keywords", "praise", "situation"]))
 
 
@@ -54,3 +53,7 @@ def tuned(job: Job, prompt: Prompt, seed: int) -> None:
     writer = asker(job, "writer", "writer", seed)
     rows = run_step(job.pictures_to_caption().to_dicts(), writer, "caption", prompt, "line")
     job.write(table_of(rows, ["caption", "resolution"]))
+
+
+def chain(job: Job) -> None:
+    job.write(job.read("captions").join(job.own_pictures(), "image_id", "semi", maintain_order="left"))

@@ -1,7 +1,6 @@
 """EGRM's first sentence: a sentimental caption with its valence reversed."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -13,9 +12,9 @@ from wisecrack.prompting.prompts import Prompt
 from wisecrack.prompting.replies import capitalised
 from wisecrack.prompting.rows import Row, answered, is_ok, picture_of, table_of
 from wisecrack.sarcasm.lexicon import Lexicon
+from wisecrack.sarcasm.subjects import Subject, subject_of
 from wisecrack.sarcasm.valence import reverse
 
-_ARTICLE = re.compile(r"An? (?=\w)")
 # An adjective's score before these says how much the model likes it whatever the picture.
 ORDINARY_SUBJECTS = (
     "man is",
@@ -36,9 +35,9 @@ def first_sentences(pictures: pl.DataFrame, teacher: Asker, prompt: Prompt, lexi
     question = prompt.render({})
     unknown = [row for row in rows if not row["given"]]
     asked = answered(unknown, teacher, prompt, lambda _: Statement(question, trim=True), "sentiment")
-    plain = [row for row in asked if prompt.options and is_ok(row) and _wants_an_adjective(row, lexicon)]
-    soured = {row["image_id"]: row for row in _with_adjectives(plain, teacher, question, prompt.options)}
-    rows = [row for row in rows if row["given"]] + [soured.get(row["image_id"], row) for row in asked]
+    if prompt.options:
+        asked = [_soured(row, teacher, prompt, lexicon) if is_ok(row) else row for row in asked]
+    rows = [row for row in rows if row["given"]] + asked
     reversed_rows = [_reversed(row, lexicon) if is_ok(row) else row for row in rows]
     return table_of(reversed_rows, ["sentiment", "given", "first_sentence", "edits"])
 
@@ -48,29 +47,24 @@ def as_sentence(text: str) -> str:
     return f"{text}." if text[-1:].isalnum() else text
 
 
-def _wants_an_adjective(row: Row, lexicon: Lexicon) -> bool:
-    return bool(_ARTICLE.match(row["sentiment"])) and not reverse(row["sentiment"], lexicon).edits
-
-
-def _with_adjectives(rows: Sequence[Row], teacher: Asker, question: str, options: Sequence[str]) -> list[Row]:
+def _soured(row: Row, teacher: Asker, prompt: Prompt, lexicon: Lexicon) -> Row:
     """Asked to complain, a small model forgets the picture. So it only judges which complaint fits best."""
-    if not rows:
-        return []
-    rests = [_ARTICLE.sub("", row["sentiment"], count=1) for row in rows]
+    subject = subject_of(row["sentiment"])
+    if not subject:
+        return row
+    question = prompt.render({})
+    options = subject.complaints(lexicon) or [option.split()[-1] for option in prompt.options]
+    if reverse(subject.rest, lexicon).edits:
+        return {**row, "sentiment": capitalised(subject.called())}
 
-    def starts(subject: str) -> tuple[str, ...]:
-        return tuple(f"{option} {' '.join(subject.split()[:SUBJECT_WORDS])}" for option in options)
+    def starts(rest: str) -> tuple[str, ...]:
+        short = Subject("", " ".join(rest.split()[:SUBJECT_WORDS]))
+        return tuple(capitalised(short.called(option)) for option in options)
 
-    usual = np.mean(
-        teacher.model.score([Example(None, question, starts(s)) for s in ORDINARY_SUBJECTS]), axis=0
-    )
-    seen = teacher.model.score(
-        [Example(picture_of(row), question, starts(rest)) for row, rest in zip(rows, rests, strict=True)]
-    )
-    return [
-        {**row, "sentiment": f"{options[int(np.argmax(scores - usual))]} {rest}"}
-        for row, rest, scores in zip(rows, rests, seen, strict=True)
-    ]
+    usual = teacher.model.score([Example(None, question, starts(each)) for each in ORDINARY_SUBJECTS])
+    (seen,) = teacher.model.score([Example(picture_of(row), question, starts(subject.rest))])
+    best = options[int(np.argmax(seen - np.mean(usual, axis=0)))]
+    return {**row, "sentiment": capitalised(subject.called(best))}
 
 
 def _reversed(row: Row, lexicon: Lexicon) -> Row:

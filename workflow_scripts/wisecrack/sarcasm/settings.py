@@ -21,7 +21,7 @@ class FactorPowers(Section):
 
 
 class SarcasmMethod(Section):
-    kind: Literal["egrm", "r3", "mts", "tuned"]
+    kind: Literal["egrm", "r3", "mts", "tuned", "chain"]
     keywords: Keywords = "both"
     weights: FactorPowers = FactorPowers()
     adapter: Name | None = None

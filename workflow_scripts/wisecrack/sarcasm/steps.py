@@ -67,7 +67,9 @@ def consequences(job: Job, prompt: Prompt, seed: int) -> None:
         comet = Bart(checkpoint_of(job, "consequence"), precision_of(job, "consequence"), job.cache)
         results = comet_consequences(rows, comet, lexicon_of(job))
     else:
-        results = ask_consequences(rows, asker(job, "consequence", "consequence", seed), prompt)
+        results = ask_consequences(
+            rows, asker(job, "consequence", "consequence", seed, tuned=prompt.tuned), prompt
+        )
     job.write(table_of(results, ["sentiment", "first_sentence", "consequence"]))
 
 
@@ -93,7 +95,7 @@ def drafts(
 
 def _writer(job: Job, role: str, prompt: Prompt, seed: int) -> Writer:
     if architecture_of(job, "writer") != "bart":
-        return prompted(asker(job, "writer", role, seed), prompt)
+        return prompted(asker(job, "writer", role, seed, tuned=prompt.tuned), prompt)
     checkpoint, precision = checkpoint_of(job, "writer", role), precision_of(job, "writer")
     identity, store = [versioned(checkpoint.revision, "writing"), precision], Store(job.cache, "drafts")
     if is_cbart(checkpoint):

@@ -45,7 +45,7 @@ def reverse(text: str, lexicon: Lexicon) -> Reversal:
     pieces, edits, done = [], [], 0
     for before, old, new in _replacements(tokens, lexicon):
         if before.word in ("a", "an"):
-            article = "an" if _VOWEL_SOUND.match(new) else "a"
+            article = article_for(new)
             shouted = before.text.isupper() and old.text.isupper()
             pieces += [
                 text[done : before.start],
@@ -56,6 +56,10 @@ def reverse(text: str, lexicon: Lexicon) -> Reversal:
         pieces += [text[done : old.start], edits[-1][1]]
         done = old.end
     return Reversal("".join([*pieces, text[done:]]), edits)
+
+
+def article_for(word: str) -> str:
+    return "an" if _VOWEL_SOUND.match(word) else "a"
 
 
 def opposite_of(word: str, lexicon: Lexicon) -> str | None:
@@ -129,17 +133,17 @@ def _cased_like(old: str, new: str) -> str:
     return new.capitalize() if old[0].isupper() else new
 
 
-def _lines(name: str) -> list[str]:
+def word_list(name: str) -> list[str]:
     lines = (RESOURCES / "sarcasm" / name).read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
 
 
 @cache
 def _untouched() -> frozenset[str]:
-    return frozenset(" ".join(_lines("protected.txt") + _lines("literal.txt")).split())
+    return frozenset(" ".join(word_list("protected.txt") + word_list("literal.txt")).split())
 
 
 @cache
 def _opposites() -> dict[str, str]:
-    rows = (line.split(":") for line in _lines("opposites.txt"))
+    rows = (line.split(":") for line in word_list("opposites.txt"))
     return {word: opposite for opposite, words in rows for word in words.split()}

@@ -30,6 +30,9 @@ class Study:
         # The user's own pictures win over a preset's data sets.
         self.datasets = [] if settings.images else list(dict.fromkeys(settings.datasets.use))
         self.sarcasm_dataset = None if settings.images else settings.sarcasm.dataset
+        rows = settings.sarcasm.table1 if self.sarcasm_dataset else []
+        if chain := next((name for name in rows if settings.sarcasm.methods[name].kind == "chain"), None):
+            raise WisecrackError(f"config: {chain} in sarcasm.table1 takes images, not sarcasm.dataset")
         if self.datasets and settings.captions:
             raise WisecrackError("config: captions needs images too, because the data sets bring their own")
         downloads = (settings.datasets.folder / name for name in (*get_args(SourceName), "ratings"))

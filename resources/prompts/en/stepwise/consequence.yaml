@@ -23,4 +23,5 @@ question: |-
   Scene: {{ sentiment }}
   Mishap:
 picture: false
+tuned: false
 sampling: {max_tokens: 7, temperature: 0, stop: ["\n"]}

@@ -11,4 +11,5 @@ question: |-
   Keywords: {{ keywords | join(", ") }}
   Sentence:
 picture: false
+tuned: false
 sampling: {max_tokens: 28, temperature: 0, stop: ["\n", ".", "!"]}

@@ -14,4 +14,5 @@ question: |-
   Trouble: {{ situation }}
   Remark:
 picture: false
+tuned: false
 sampling: {max_tokens: 32, temperature: 0, stop: ["\n", ".", "!"]}

@@ -23,4 +23,5 @@ question: |-
   Words: {{ keywords | join(", ") }}
   Remark:
 picture: false
+tuned: false
 sampling: {max_tokens: 24, temperature: 0.7, top_k: 30, stop: ["\n", ".", "!", "?"]}

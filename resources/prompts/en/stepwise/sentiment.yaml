@@ -1,7 +1,6 @@
-# EGRM's sentimental caption. The reply is a plain one, whose article then gives way to the option that the
-# model finds most fitting. Each option has a natural opposite, and none is about a person's looks.
+# EGRM's sentimental caption. The reply is a plain one, whose subject then gets the complaint that the model finds
+# most fitting. The options serve the things that resources/sarcasm/complaints.txt does not list.
 question: Write a short caption for this picture.
 opening: A
 sampling: {max_tokens: 32, temperature: 0, stop: ["\n", "."]}
-options:
-  [A dirty, A messy, A boring, A dull, A gloomy, An awful, A terrible, An annoying, A dismal, A grim, A nasty]
+options: [A boring, A drab, A dismal, A useless, A shabby, A tacky, A grim, An awful]
