@@ -122,6 +122,7 @@ adapters:
 # file (another system's `captions`: a table of image and caption, with one or several for a picture).
 # steps: each has a name and a prompt, and may have a model or an adapter, a count and a beta.
 # model or adapter: what writes a direct caption (the eye by default) or IRCoT's resolutions (the writer).
+# candidates: an ircot method's own number of them.
 # prompt: a direct method's prompt. beta: a number, or default. title: its name in the gallery.
 # chosen_by: the model, or ranker, that picked a file's captions. If that is the judge, the row is marked.
 # seed: the run's by default. optional: true keeps it out of Table 2 unless table2 names it.

@@ -40,7 +40,7 @@ from wisecrack.paths import RESOURCES
 CANDIDATES = 20
 SAMPLING = Sampling(max_tokens=24, temperature=0.8, top_k=40)
 SMOLVLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
-QWEN = "Qwen3.5-9B's shapes"
+QWEN = "Qwen3.5-9B's shapes" if ON_GPU else "a small Qwen3.5"
 PROMPT = "What is odd in this picture? Write a short joke about it that a character in the picture might say."
 
 Sampler = Callable[[list[Picture]], None]
@@ -142,7 +142,9 @@ def main() -> None:
     parser.add_argument("--pictures", type=int, default=16 if ON_GPU else 6)
     models = parser.add_mutually_exclusive_group()
     models.add_argument("--model", help="the hub id or folder of a model, for the demo cartoons")
-    models.add_argument("--qwen", dest="model", action="store_const", const=QWEN, help=f"{QWEN}, on a GPU")
+    models.add_argument(
+        "--qwen", dest="model", action="store_const", const=QWEN, help=f"{QWEN}, with random weights"
+    )
     models.add_argument("--tiny", action="store_true", help="a tiny random model, to check that this runs")
     options = parser.parse_args()
     default = LLAVA_13B if ON_GPU else SMOLVLM

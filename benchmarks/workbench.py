@@ -39,6 +39,11 @@ class Shape:
 LLAVA_13B = Shape((5120, 13824, 40, 40), (1024, 4096, 24, 16))
 SMALL = Shape((1024, 2752, 4, 8), (256, 1024, 2, 4))
 TINY = Shape((16, 32, 1, 1), (16, 32, 2, 1), vocabulary=512)
+SMALL_QWEN = {
+    "text_config": dict(zip(DIMENSIONS, (1024, 3584, 24, 8), strict=True))
+    | {"num_key_value_heads": 2, "linear_num_value_heads": 16},
+    "vision_config": {"depth": 12, "hidden_size": 768, "intermediate_size": 3072, "num_heads": 12},
+}
 
 
 def hardware() -> str:
@@ -53,7 +58,7 @@ def now() -> float:
     return perf_counter()
 
 
-def alone(contender: Callable[..., float], *arguments: Any) -> float:
+def alone[T](contender: Callable[..., T], *arguments: Any) -> T:
     """Run in a new process and folder: each needs all the memory, and Liger patches transformers for good."""
     spawn = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, spawn) as pool:
@@ -94,7 +99,7 @@ def random_qwen(folder: Path) -> tuple[Any, PictureChat]:
 
     tiny = tf.AutoConfig.from_pretrained(make_qwen(folder))
     marks = {name: value for name, value in vars(tiny).items() if name.endswith("_token_id")}
-    config = tf.Qwen3_5Config(**marks)
+    config = tf.Qwen3_5Config(**marks, **({} if ON_GPU else SMALL_QWEN))
     config.vision_config.out_hidden_size = config.text_config.hidden_size
     chat = PictureChat(folder, [])
     chat.processor.image_processor.patch_size = config.vision_config.patch_size

@@ -4,11 +4,11 @@ captions: captions.csv
 human_captions: true
 resolution_pictures: 48
 methods:
-  ircot: {candidates: 3}
-  ircot_lb: {candidates: 3}
-  ircot_res: {candidates: 3}
-  ircot_ns: {candidates: 3}
-  ircot_ns_lb: {candidates: 3}
+  ircot: {candidates: 2}
+  ircot_lb: {candidates: 2}
+  ircot_res: {candidates: 2}
+  ircot_ns: {candidates: 2}
+  ircot_ns_lb: {candidates: 2}
   # The searches take one candidate, so that the choice among them cannot hide an effect.
   one_lb: {kind: ircot, model: resolver, candidates: 1, optional: true}
   one_ns: {kind: ircot, adapter: resolutions_ns5, candidates: 1, optional: true}

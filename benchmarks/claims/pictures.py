@@ -1,6 +1,6 @@
 """Lays out the real pictures of a data folder as a study: pictures/, and captions.csv with their splits.
 
-python benchmarks/claims/pictures.py DATA FOLDER
+python benchmarks/claims/pictures.py DATA FOLDER [--only SPLIT]
 
 DATA holds newyorker/ and vintage/, each with images/ and captions.csv, and COCO photos in coco/images/ and
 photos/.
@@ -25,12 +25,13 @@ def splits_of(paths: list[Path], test: int, dev: int) -> dict[Path, str]:
     }
 
 
-def lay_out(data: Path, folder: Path) -> None:
+def lay_out(data: Path, folder: Path, only: str | None) -> None:
     splits = {
         **splits_of([*data.glob("photos/*.jpg")], TEST_PHOTOS, DEV_OF_EACH),
         **splits_of([*data.glob("newyorker/images/*")], TEST_CARTOONS, DEV_OF_EACH),
         **dict.fromkeys([*data.glob("coco/images/*"), *data.glob("vintage/images/*")], "train"),
     }
+    splits = {path: split for path, split in splits.items() if only in (None, split)}
     (folder / "pictures").mkdir(parents=True, exist_ok=True)
     for path in splits:
         shutil.copy2(path, folder / "pictures")
@@ -46,4 +47,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", choices=["train", "dev", "test"])
     lay_out(**vars(parser.parse_args()))

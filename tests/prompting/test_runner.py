@@ -263,3 +263,12 @@ def test_a_correction_stands_although_an_earlier_step_failed_but_not_for_an_unre
     rows = run_step([lost, lost | {"split": "test"}], asker, "caption", prompt("joint", "simple"), "line")
 
     assert [(row["status"], row.get("caption")) for row in rows] == [("failed", None), ("ok", "Mine.")]
+
+
+def test_a_lone_candidate_is_chosen_without_a_model(tmp_path):
+    asker = Asker(CachedModel("absent", lambda: pytest.fail("a model was loaded"), tmp_path), seed=0)
+    prompt = load_prompt([RESOURCES / "prompts/en"], "stepwise", "selection")
+
+    (row,) = select([DESCRIBED | {"candidates": [{"caption": "apt"}]}], asker, prompt)
+
+    assert (row["caption"], row["index"]) == ("apt", 0)

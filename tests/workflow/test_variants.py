@@ -1,6 +1,7 @@
 import pytest
 
 from wisecrack.errors import WisecrackError
+from wisecrack.workflow.chains import DATASET, Chains
 from wisecrack.workflow.layers import load_settings
 from wisecrack.workflow.study import Study
 from wisecrack.workflow.variants import Variants
@@ -15,6 +16,13 @@ def test_the_searches_share_their_points_and_table_2s_adapters():
     assert len(variants.settings.adapters) - len(given.adapters) == 2 + 2
     assert variants.settings.compared == given.compared
     assert {variants.settings.methods[point.methods[0]].split for point in variants.points} == {"dev"}
+
+
+def test_a_methods_own_candidates_reach_its_searches_and_not_what_is_learned():
+    chains = Chains(Study(load_settings({"methods": {"ircot_lb": {"candidates": 2}}})))
+
+    tables = ["candidates/ircot_lb", "candidates/dev.ircot_lb.beta-25.seed-0", "candidates/ircot", DATASET]
+    assert [chains.at(table).replies for table in tables] == [2, 2, 8, 8]
 
 
 def test_a_winner_that_turns_the_penalty_off_shows_in_the_rows_name():
@@ -33,6 +41,7 @@ def test_a_winner_that_turns_the_penalty_off_shows_in_the_rows_name():
         ({"sweeps": {"searches": {"beta": {"beta": []}}}}, "give values for one or two"),
         ({"sweeps": {"run": "gamma"}}, "sweeps.run names 'gamma'"),
         ({"methods": {"pooled": {"pool": "reference"}}}, "methods.pooled.pool names 'reference'"),
+        ({"methods": {"simple": {"candidates": 2}}}, "only an ircot method takes candidates"),
         ({"methods": {"simple": {"split": "dev"}}}, "use another split"),
         ({"sarcasm": {"writers": "cbart"}}, "sarcasm.writers names 'cbart'"),
         ({"sarcasm": {"pairs": {"images": "."}}}, "images and captions go together"),

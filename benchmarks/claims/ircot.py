@@ -1,0 +1,102 @@
+"""Tests IRCoT's claims on the results of ircot.yaml, and follows the bias from step 3 to the caption.
+
+python benchmarks/claims/ircot.py FOLDER [RATING]
+
+FOLDER is where the study ran. RATING is a folder of benchmarks/funniness.py, with its readers' ratings.
+"""
+
+import argparse
+from pathlib import Path
+
+import polars as pl
+from paired import markdown, rating_difference, ratings_in
+
+from wisecrack.data.artifacts import read_artifact
+from wisecrack.evaluation.table import MethodScores
+from wisecrack.evaluation.tokenizers import tokenize
+from wisecrack.models.checkpoints import find_checkpoint
+from wisecrack.models.embeddings import Embedder
+from wisecrack.prompting.rows import IS_OK, picture_of
+
+# In each pair, the paper finds the first more specific.
+CLAIMS = [
+    ("reference", "simple"),
+    ("ircot", "simple"),
+    ("ircot_lb", "ircot"),
+    ("ircot_ns", "ircot_res"),
+    ("ircot_ns_lb", "ircot_ns"),
+    ("ircot_lb", "trained_pl"),
+    ("trained_pl", "trained_ce"),
+    ("ircot_ns_lb", "reference"),
+]
+RESOLVERS = {"smollm3": ["ircot", "ircot_lb"], "smolvlm": ["ircot_res", "ircot_ns", "ircot_ns_lb"]}
+OPENING = "This happened because"
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self._results, cache = folder / "results", folder / "cache"
+        self._embedder = Embedder(find_checkpoint("google/siglip-base-patch16-224", None, cache), cache)
+
+    def has(self, table: str) -> bool:
+        return (self._results / f"{table}.parquet").exists()
+
+    def read(self, table: str) -> pl.DataFrame:
+        return read_artifact(self._results / f"{table}.parquet")
+
+    def differences(self, method: str, other: str, column: str = "caption") -> dict[str, str]:
+        """On the pictures that both have a text for."""
+        common = self.read("images")
+        for name in (method, other):
+            own = self.read(f"captions/{name}").filter(IS_OK)
+            texts = own.select("image_id", pl.col(column).str.strip_prefix(OPENING).alias(name))
+            common = common.join(texts, "image_id", maintain_order="left")
+        captions = {name: common[name].to_list() for name in (method, other)}
+        scores = MethodScores(
+            captions,
+            self._embedder.pictures([*map(picture_of, common.to_dicts())]),
+            {name: self._embedder.captions(texts) for name, texts in captions.items()},
+        )
+        rows = scores.differences(other).select("metric", "difference", "low", "high").rows()
+        cells = {metric: f"{value:+.3f} ({low:+.3f} to {high:+.3f})" for metric, value, low, high in rows}
+        return {"method": method, "against": other, "pictures": str(common.height), **cells}
+
+    def penalised(self, method: str, model: str) -> dict[str, str]:
+        """The shares of the texts that use a penalty word."""
+        words = set(self.read(f"penalty_tokens/{model}")["word"])
+        candidates = self.read(f"candidates/{method}").filter(IS_OK)
+        texts = {
+            "resolutions": candidates["resolution"].str.strip_prefix(OPENING),
+            "captions": self.read(f"captions/{method}").filter(IS_OK)["caption"],
+        }
+        shares = {
+            name: pl.Series([not words.isdisjoint(own) for own in tokenize(each.to_list(), "simple")]).mean()
+            for name, each in texts.items()
+        }
+        return {"method": method, **{name: f"{share:.0%}" for name, share in shares.items()}}
+
+
+def main(folder: Path, rating: Path | None) -> None:
+    results, ratings = Results(folder), rating and ratings_in(rating)
+    claims = [pair for pair in CLAIMS if all(results.has(f"captions/{name}") for name in pair)]
+    rows = [results.differences(*pair) for pair in claims]
+    if ratings is not None:
+        rows = [
+            row | {"rating": rating_difference(ratings, *pair)}
+            for row, pair in zip(rows, claims, strict=True)
+        ]
+    print(markdown("The captions", rows))
+    steered = [pair for pair in claims if all(name.startswith("ircot") for name in pair)]
+    if steered:
+        print(
+            markdown("The chosen resolutions", [results.differences(*pair, "resolution") for pair in steered])
+        )
+        rows = [results.penalised(method, model) for model, own in RESOLVERS.items() for method in own]
+        print(markdown("Texts with a penalty word", rows))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("rating", type=Path, nargs="?")
+    main(**vars(parser.parse_args()))
