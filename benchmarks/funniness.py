@@ -3,9 +3,9 @@
 python benchmarks/funniness.py sheet FOLDER --pictures DIR... --captions NAME=TABLE... [--contest RATINGS]
 python benchmarks/funniness.py score FOLDER
 
-A TABLE is the captions.csv of `wisecrack caption`. RATINGS is a Parquet table of contest, rank and
-caption, from which a cartoon named after its contest gets two anchors. Give the readers FOLDER/sheet and
-nothing else: the key lies beside it.
+A TABLE is the captions.csv of `wisecrack caption`, or a method's Parquet file.
+RATINGS is a Parquet table of contest, rank and caption, from which a cartoon named after its contest gets
+two anchors. Give the readers FOLDER/sheet and nothing else: the key lies beside it.
 """
 
 import argparse
@@ -46,7 +46,9 @@ a row for every caption. Work alone, and read no one else's ratings.
 """
 
 
-def make_sheet(folder: Path, pictures: list[Path], captions: list[str], contest: Path | None) -> None:
+def make_sheet(
+    folder: Path, pictures: list[Path], captions: list[str], contest: Path | None, instructions: Path | None
+) -> None:
     paths = {path.name: path for place in pictures for path in place.iterdir()}
     key = pl.concat(_system(*entry.split("=", 1)) for entry in captions)
     if contest:
@@ -57,7 +59,9 @@ def make_sheet(folder: Path, pictures: list[Path], captions: list[str], contest:
 
     (sheet := folder / "sheet").mkdir(parents=True)
     key.join(lines, ["image", "caption"], "left").write_csv(folder / "key.csv")
-    (sheet / "INSTRUCTIONS.md").write_text(INSTRUCTIONS, encoding="utf-8")
+    (sheet / "INSTRUCTIONS.md").write_text(
+        instructions.read_text(encoding="utf-8") if instructions else INSTRUCTIONS, encoding="utf-8"
+    )
     blocks = [
         (paths[name], [f"{number}. {text}" for number, text in own.select("number", "caption").iter_rows()])
         for (name,), own in lines.group_by("image", maintain_order=True)
@@ -69,7 +73,7 @@ def make_sheet(folder: Path, pictures: list[Path], captions: list[str], contest:
 
 def _system(name: str, table: str) -> pl.DataFrame:
     """A picture that got no caption stays, and counts as no joke."""
-    wide = pl.read_csv(table, infer_schema=False)
+    wide = pl.read_parquet(table) if table.endswith(".parquet") else pl.read_csv(table, infer_schema=False)
     columns = [column for column in ("caption", "caption_2", "caption_3") if column in wide.columns]
     image = pl.col("image_id" if "image_id" in wide.columns else "image").str.extract("([^/]+)$")
     return pl.concat(
@@ -149,11 +153,12 @@ def main() -> None:
     parser.add_argument("--pictures", type=Path, nargs="+", default=[])
     parser.add_argument("--captions", nargs="+", default=[])
     parser.add_argument("--contest", type=Path)
+    parser.add_argument("--instructions", type=Path, help="other questions for the readers")
     options = parser.parse_args()
     if options.action == "score":
         score(options.folder)
     elif options.pictures and options.captions:
-        make_sheet(options.folder, options.pictures, options.captions, options.contest)
+        make_sheet(options.folder, options.pictures, options.captions, options.contest, options.instructions)
     else:
         parser.error("a sheet needs --pictures and --captions")
 

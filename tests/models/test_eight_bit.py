@@ -101,6 +101,20 @@ def test_weights_are_rounded_once_and_again_only_if_their_file_is_damaged(writer
     assert (scores(), len(rounded)) == (first, 2)
 
 
+def test_a_file_in_bfloat16_is_scored_and_trained_in_float32(writer, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    path, scores = writer.folder() / "model.safetensors", []
+    lesson = [Example(None, "the cat is", ("lost cow",), as_chat=True)]
+    for dtype in (torch.bfloat16, torch.float32):
+        save_file({name: each.to(dtype, copy=True) for name, each in load_file(path).items()}, path)
+        stored, run = find_checkpoint(writer.path, None, tmp_path), tmp_path / str(dtype)
+        run.mkdir()
+        finetune(stored, lesson, [], Recipe(3, 0.03, 1, 0, 4, 8, 0, "int8"), {}, run, tmp_path)
+        scores.append(dict(load_backend(stored, "int8", tmp_path, run / "adapter").score(lesson)))
+
+    assert scores[0] == scores[1]
+
+
 def test_an_adapter_on_the_last_layer_learns_through_eight_bits(writer, tmp_path):
     lesson = [Example(None, "the cat is", ("lost cow",), as_chat=True)]
     finetune(

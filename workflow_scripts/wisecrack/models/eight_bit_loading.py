@@ -40,6 +40,10 @@ def load_in_eight_bits(checkpoint: Checkpoint, config: Any, cache: Path | None, 
             smaller = in_eight_bits(name, weight)
             smaller.bias = module.bias
             model.set_submodule(place, smaller)
+        elif type(module) is nn.Embedding:
+            # It stays mapped from its file, so only the rows that are looked up take memory.
+            module.weight = nn.Parameter(weight)
+            module.register_forward_hook(lambda _module, _ids, rows: rows.to(dtype))
         else:
             setattr(module, kind, kept([checkpoint, name], partial(_parameter, weight, dtype)))
     if config.tie_word_embeddings:

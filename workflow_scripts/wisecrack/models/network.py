@@ -38,9 +38,9 @@ class Network:
         self.model = model
         self.chat = chat
         self.device: torch.device = model.device
-        self.dtype: torch.dtype = model.dtype
         self.config = model.config.get_text_config()
         self.layers: nn.ModuleList = model.get_decoder().layers
+        self.dtype = next(self.layers.parameters()).dtype
         self._features = features
         self._pixels = Prefetcher(chat.pixels) if isinstance(chat, PictureChat) else None
 
@@ -57,7 +57,7 @@ class Network:
     @property
     def head(self) -> Tensor:
         weight: Tensor = self.model.get_output_embeddings().weight
-        return weight
+        return weight.to(self.dtype)
 
     @property
     def projector(self) -> nn.Module:
