@@ -69,7 +69,7 @@ class Matrix:
     def __init__(self, weight: Rounded, dtype: torch.dtype) -> None:
         self._is_packed, self._dtype = has_integer_kernels(), dtype
         whole, units = weight
-        self._units = units[:, 0]
+        self._units = units[:, 0].clone()  # a view would keep all of a mapped file in memory
         self._zeros = torch.zeros(len(whole), dtype=torch.long)
         shape = [TYPICAL_ROWS, whole.shape[1]]
         self._whole: Tensor = torch.ops.onednn.qlinear_prepack(whole, shape) if self._is_packed else whole
