@@ -15,7 +15,7 @@ CRITERIA = ["sarcasticness", "relation", "humor", "grammaticality", "overall"]
 
 
 def main(rating: Path) -> None:
-    ratings = ratings_in(rating)
+    ratings = ratings_in(rating, lowest=0)
     means = (
         ratings.drop("image")
         .group_by("system", maintain_order=True)

@@ -22,6 +22,7 @@ from wisecrack.prompting.rows import IS_OK, picture_of
 CLAIMS = [
     ("reference", "simple"),
     ("ircot", "simple"),
+    ("ircot", "plain"),
     ("ircot_lb", "ircot"),
     ("ircot_ns", "ircot_res"),
     ("ircot_ns_lb", "ircot_ns"),
@@ -77,7 +78,7 @@ class Results:
 
 
 def main(folder: Path, rating: Path | None) -> None:
-    results, ratings = Results(folder), rating and ratings_in(rating)
+    results, ratings = Results(folder), rating and ratings_in(rating, lowest=1)
     claims = [pair for pair in CLAIMS if all(results.has(f"captions/{name}") for name in pair)]
     rows = [results.differences(*pair) for pair in claims]
     if ratings is not None:

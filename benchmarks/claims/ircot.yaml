@@ -9,11 +9,17 @@ methods:
   ircot_res: {candidates: 2}
   ircot_ns: {candidates: 2}
   ircot_ns_lb: {candidates: 2}
+  # `simple` is written by the eye. This is a plain prompt for the writer of `ircot`.
+  plain:
+    kind: chain
+    steps:
+      - {name: description, model: eye, prompt: description}
+      - {name: caption, model: writer, prompt: joke, count: 2}
   # The searches take one candidate, so that the choice among them cannot hide an effect.
   one_lb: {kind: ircot, model: resolver, candidates: 1, optional: true}
   one_ns: {kind: ircot, adapter: resolutions_ns5, candidates: 1, optional: true}
 # The photos have no funny reference caption, so that row is scored apart.
-table2: [trained_ce, trained_pl, simple, ircot, ircot_lb, ircot_res, ircot_ns, ircot_ns_lb]
+table2: [trained_ce, trained_pl, simple, plain, ircot, ircot_lb, ircot_res, ircot_ns, ircot_ns_lb]
 sweeps:
   run: [beta, alpha]
   searches:

@@ -101,6 +101,12 @@ def test_weights_are_rounded_once_and_again_only_if_their_file_is_damaged(writer
     assert (scores(), len(rounded)) == (first, 2)
 
 
+def test_a_cache_that_cannot_keep_the_weights_does_not_stop_the_model(writer, tmp_path):
+    (cache := tmp_path / "blocked").touch()
+
+    assert dict(load_backend(writer, "int8", cache).score([Example(None, "the cat", ("is",))]))[0][0] < 0
+
+
 def test_a_file_in_bfloat16_is_scored_and_trained_in_float32(writer, tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
     path, scores = writer.folder() / "model.safetensors", []

@@ -72,12 +72,17 @@ def test_every_adjective_that_can_be_chosen_is_reversed(lexicon):
         ("An image shows the sea.", "the awful sea."),
         ("A blurry view of mountains.", "some awful mountains."),
         ("A cartoon dog on a bus.", "an awful dog on a bus."),
+        ("A cartoon with a dog.", "an awful dog."),
+        ("A black and white image of a cartoon of a dog.", "an awful dog."),
+        ("A cartoon that is odd.", "an awful cartoon that is odd."),
+        ("A photo of many people.", "many awful people."),
+        ("A close up of his hand.", "his awful hand."),
         ("A man takes a picture of a dog.", "an awful man takes a picture of a dog."),
         ("A picture frame on a wall.", "an awful picture frame on a wall."),
     ],
 )
-def test_a_complaint_is_about_the_subject_and_not_its_picture(caption, soured):
-    assert subject_of(caption).called("awful") == soured
+def test_a_complaint_is_about_the_subject_and_not_its_picture(lexicon, caption, soured):
+    assert subject_of(caption, lexicon).called("awful") == soured
 
 
 @pytest.mark.parametrize(
@@ -90,6 +95,6 @@ def test_a_complaint_is_about_the_subject_and_not_its_picture(caption, soured):
     ],
 )
 def test_complaints_suit_the_thing_that_comes_first(lexicon, caption, complaint):
-    complaints = subject_of(caption).complaints(lexicon)
+    complaints = subject_of(caption, lexicon).complaints(lexicon)
 
     assert complaint in complaints if complaint else not complaints

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from wisecrack.data.atomic import replacing
@@ -32,13 +32,14 @@ class EightBitStore:
             return stored
         made = rounded_weight(weight, self._dtype)
         self._checkpoint.verify()
-        with replacing(path, durable=False) as draft:
-            save_file(made._asdict(), draft, _checksum(made))
+        # A full or read-only cache costs only the time to round again.
+        with suppress(OSError), replacing(path, durable=False) as draft:
+            draft.write_bytes(save(made._asdict(), _checksum(made)))
         return _read(path) or made
 
 
 def _read(path: Path) -> Rounded | None:
-    with suppress(FileNotFoundError, SafetensorError), safe_open(path, "pt") as file:
+    with suppress(OSError, SafetensorError), safe_open(path, "pt") as file:
         stored = Rounded(*map(file.get_tensor, Rounded._fields))
         if file.metadata() == _checksum(stored):
             return stored

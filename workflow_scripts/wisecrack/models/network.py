@@ -56,8 +56,11 @@ class Network:
 
     @property
     def head(self) -> Tensor:
-        weight: Tensor = self.model.get_output_embeddings().weight
-        return weight.to(self.dtype)
+        layer = self.model.get_output_embeddings()
+        if layer.weight.dtype != self.dtype:  # in eight bits it is still mapped, and only training needs it
+            layer.weight = nn.Parameter(layer.weight.detach().to(self.dtype), requires_grad=False)
+        weight: Tensor = layer.weight
+        return weight
 
     @property
     def projector(self) -> nn.Module:

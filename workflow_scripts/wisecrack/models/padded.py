@@ -62,9 +62,9 @@ class PaddedBackend[SomeChat: Chat](ABC):
 
     def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:
         numbers = cached_numbers(self._config) + STATES_IN_A_LAYER * self._config.hidden_size
-        most_tokens = (
-            SHARE_OF_FREE_MEMORY * free_bytes(self._model.device) / numbers / self._model.dtype.itemsize
-        )
+        # In eight bits, the embeddings keep their file's format, which may be narrower than the rest.
+        size = max(weight.dtype.itemsize for weight in self._model.parameters())
+        most_tokens = SHARE_OF_FREE_MEMORY * free_bytes(self._model.device) / numbers / size
 
         def fits(rows: list[PaddedRow]) -> bool:
             alike = len({(row.sampling, row.image is None, row.shared) for row in rows}) == 1

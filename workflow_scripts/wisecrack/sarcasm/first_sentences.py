@@ -1,11 +1,13 @@
 """EGRM's first sentence: a sentimental caption with its valence reversed."""
 
 import re
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import polars as pl
 
-from wisecrack.models.interface import Example
+from wisecrack.models.interface import Example, Picture
 from wisecrack.prompting.asking import Asker
 from wisecrack.prompting.forms import Statement
 from wisecrack.prompting.prompts import Prompt
@@ -36,7 +38,7 @@ def first_sentences(pictures: pl.DataFrame, teacher: Asker, prompt: Prompt, lexi
     unknown = [row for row in rows if not row["given"]]
     asked = answered(unknown, teacher, prompt, lambda _: Statement(question, trim=True), "sentiment")
     if prompt.options:
-        asked = [_soured(row, teacher, prompt, lexicon) if is_ok(row) else row for row in asked]
+        asked = _soured(asked, teacher, prompt, lexicon)
     rows = [row for row in rows if row["given"]] + asked
     reversed_rows = [_reversed(row, lexicon) if is_ok(row) else row for row in rows]
     return table_of(reversed_rows, ["sentiment", "given", "first_sentence", "edits"])
@@ -47,24 +49,33 @@ def as_sentence(text: str) -> str:
     return f"{text}." if text[-1:].isalnum() else text
 
 
-def _soured(row: Row, teacher: Asker, prompt: Prompt, lexicon: Lexicon) -> Row:
+def _soured(rows: Sequence[Row], teacher: Asker, prompt: Prompt, lexicon: Lexicon) -> list[Row]:
     """Asked to complain, a small model forgets the picture. So it only judges which complaint fits best."""
-    subject = subject_of(row["sentiment"])
-    if not subject:
-        return row
-    question = prompt.render({})
-    options = subject.complaints(lexicon) or [option.split()[-1] for option in prompt.options]
-    if reverse(subject.rest, lexicon).edits:
-        return {**row, "sentiment": capitalised(subject.called())}
+    question, general = prompt.render({}), tuple(option.split()[-1] for option in prompt.options)
 
-    def starts(rest: str) -> tuple[str, ...]:
+    def example(picture: Picture | None, rest: str, options: tuple[str, ...]) -> Example:
         short = Subject("", " ".join(rest.split()[:SUBJECT_WORDS]))
-        return tuple(capitalised(short.called(option)) for option in options)
+        return Example(picture, question, tuple(capitalised(short.called(option)) for option in options))
 
-    usual = teacher.model.score([Example(None, question, starts(each)) for each in ORDINARY_SUBJECTS])
-    (seen,) = teacher.model.score([Example(picture_of(row), question, starts(subject.rest))])
-    best = options[int(np.argmax(seen - np.mean(usual, axis=0)))]
-    return {**row, "sentiment": capitalised(subject.called(best))}
+    @cache
+    def usual(options: tuple[str, ...]) -> np.ndarray:
+        scores = teacher.model.score([example(None, each, options) for each in ORDINARY_SUBJECTS])
+        return np.array(scores).mean(axis=0)
+
+    plain, soured = [], {}
+    for row in filter(is_ok, rows):
+        if subject := subject_of(row["sentiment"], lexicon):
+            if reverse(subject.called(), lexicon).edits:
+                soured[row["image_id"]] = subject.called()
+            else:
+                plain.append((row, subject, subject.complaints(lexicon) or general))
+    seen = teacher.model.score([example(picture_of(row), own.rest, options) for row, own, options in plain])
+    for (row, subject, options), scores in zip(plain, seen, strict=True):
+        soured[row["image_id"]] = subject.called(options[int(np.argmax(scores - usual(options)))])
+    return [
+        {**row, "sentiment": capitalised(soured[row["image_id"]])} if row["image_id"] in soured else row
+        for row in rows
+    ]
 
 
 def _reversed(row: Row, lexicon: Lexicon) -> Row:

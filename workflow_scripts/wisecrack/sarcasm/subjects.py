@@ -1,7 +1,6 @@
 """What a plain caption is about, and the complaints that suit such a thing."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,10 +12,12 @@ _MEDIUM = (
 )
 _STYLE = r"(?:black[- ]and[- ]white|blurry|simple|digital|line|aerial|old|vintage|colou?r(?:ful)?)"
 _FRAME = re.compile(
-    rf"An? (?:(?:{_STYLE}|{_MEDIUM}),? )*{_MEDIUM} (?:of|show(?:s|ing)|depict(?:s|ing)|featur(?:es|ing)) "
+    rf"[Aa]n? (?:(?:{_STYLE}|{_MEDIUM}),? )*{_MEDIUM} (?:of|with|show(?:s|ing)|depict(?:s|ing)|featur(?:es|ing)) "
 )
-_COUNT = r"(?:the|some|several|two|three|four|five|six)"
-_PARTS = re.compile(rf"(?:an? |({_COUNT}) )?(?:cartoon (?!character))?(\w.*)", re.IGNORECASE | re.DOTALL)
+_DETERMINER = re.compile(
+    r"(?:an?|(the|his|her|their|some|several|many|one|two|three|four|five|six|\d+)) (?=\w)", re.IGNORECASE
+)
+_NO_SUBJECT = {"character", "drawing", "image", "scene", "showing", "shows"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Subject:
         phrase = f"{adjective} {self.rest}".lstrip()
         return f"{self.determiner or article_for(phrase)} {phrase}"
 
-    def complaints(self, lexicon: Lexicon) -> Sequence[str]:
+    def complaints(self, lexicon: Lexicon) -> tuple[str, ...]:
         """Those of the first thing that is listed, unless the caption has moved on to another by then."""
         words = words_of(self.rest)
         for word, following in zip(words, [*words[1:], ""], strict=True):
@@ -40,19 +41,29 @@ class Subject:
         return ()
 
 
-def subject_of(caption: str) -> Subject | None:
+def subject_of(caption: str, lexicon: Lexicon) -> Subject | None:
     """Words such as "A close up of" are left out, or the praise would land on them."""
-    frame = _FRAME.match(caption)
-    if not frame and not caption.startswith(("A ", "An ")):
+    if frame := _FRAME.match(caption):
+        shown = caption[frame.end() :]
+        if _DETERMINER.match(shown):
+            return subject_of(shown, lexicon)
+        first = shown.partition(" ")[0].rstrip(".,")
+        if first.isalpha() and first.islower() and first not in lexicon.stop_words:  # "a view of mountains"
+            return Subject("some", shown)
+    if not (determiner := _DETERMINER.match(caption)):
         return None
-    shown = caption[frame.end() :] if frame else caption
-    if not (parts := _PARTS.match(shown)):
-        return None
-    is_bare = not parts[1] and not re.match(r"an? ", shown, re.IGNORECASE)  # as in "a view of mountains"
-    return Subject("some" if is_bare else parts[1] or "", parts[2])
+    rest = caption[determiner.end() :]
+    following = re.match(r"cartoon (\w+)", rest)
+    if (
+        following
+        and lexicon.base_forms(following[1], "NN")
+        and following[1] not in _NO_SUBJECT | lexicon.stop_words
+    ):
+        rest = rest.removeprefix("cartoon ")
+    return Subject(determiner[1] or "", rest)
 
 
 @cache
-def _complaints() -> dict[str, list[str]]:
+def _complaints() -> dict[str, tuple[str, ...]]:
     rows = (line.split(":") for line in word_list("complaints.txt"))
-    return {thing: complaints.split() for complaints, things in rows for thing in things.split()}
+    return {thing: tuple(complaints.split()) for complaints, things in rows for thing in things.split()}

@@ -127,7 +127,7 @@ class Settings(Section):
                 require(f"methods.{name}.pool", member, self.of_kind("direct", "ircot", "chain"))
         for name, sarcastic in self.sarcasm.methods.items():
             require(f"sarcasm.methods.{name}.adapter", sarcastic.adapter, self.adapters)
-            if sarcastic.kind == "chain":
+            if sarcastic.kind == "chain" and name in self.sarcasm.table1:
                 require(f"sarcasm.methods.{name}", name, self.of_kind("chain"))
         lists: dict[str, Sequence[str | None]] = {
             "table1": self.table1,
