@@ -11,9 +11,8 @@ _MEDIUM = (
     r"(?:close[- ]?up|image|photo(?:graph)?|picture|cartoon|drawing|illustration|sketch|painting|view|shot)"
 )
 _STYLE = r"(?:black[- ]and[- ]white|blurry|simple|digital|line|aerial|old|vintage|colou?r(?:ful)?)"
-_FRAME = re.compile(
-    rf"[Aa]n? (?:(?:{_STYLE}|{_MEDIUM}),? )*{_MEDIUM} (?:of|with|show(?:s|ing)|depict(?:s|ing)|featur(?:es|ing)) "
-)
+_SHOWS = r"(?:of|with|show(?:s|ing)|depict(?:s|ing)|featur(?:es|ing))"
+_FRAME = re.compile(rf"[Aa]n? (?:(?:{_STYLE}|{_MEDIUM}),? )*{_MEDIUM} {_SHOWS} ")
 _DETERMINER = re.compile(
     r"(?:an?|(the|his|her|their|some|several|many|one|two|three|four|five|six|\d+)) (?=\w)", re.IGNORECASE
 )
