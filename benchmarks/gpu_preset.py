@@ -49,31 +49,39 @@ def report(what: str, start: float, taken: torch.Tensor) -> float:
     return seconds
 
 
-def teacher(folder: Path, tokens: int) -> float:
+def teacher(folder: Path) -> float:
     taken = ballast()
     backend, requests = PaddedModel(*random_qwen(folder)), []
     for seed in range(PICTURES):
         Image.open(random_picture(folder, seed).path).resize((768, 768)).save(path := folder / f"{seed}.png")
-        requests.append(Request(Picture(file_digest(path), path), ("a cat " * 150,), Sampling(tokens), seed))
+        requests.append(Request(Picture(file_digest(path), path), ("a cat " * 150,), Sampling(TOKENS), seed))
     start = now()
     list(backend.generate(requests, {}))
-    return report(f"Qwen3.5-9B: {tokens} tokens for each of {PICTURES} pictures", start, taken)
+    return report(f"Qwen3.5-9B: {TOKENS} tokens for each of {PICTURES} pictures", start, taken)
 
 
-def student(folder: Path, trains: bool) -> float:
-    taken, network = ballast(), Network(random_model(LLAVA_7B), random_chat(folder, LLAVA_7B))
-    prompt, pictures = (
-        random_text(PROMPT_TOKENS, LLAVA_7B, 0),
-        [random_picture(folder, n) for n in range(PICTURES)],
-    )
+def student_and_its_inputs(folder: Path) -> tuple[Network, str, list[Picture]]:
+    network = Network(random_model(LLAVA_7B), random_chat(folder, LLAVA_7B))
+    pictures = [random_picture(folder, seed) for seed in range(PICTURES)]
+    return network, random_text(PROMPT_TOKENS, LLAVA_7B, 0), pictures
+
+
+def student_sampling(folder: Path) -> float:
+    taken = ballast()
+    network, prompt, pictures = student_and_its_inputs(folder)
+    requests = [Request(picture, (prompt,) * ANSWERS, Sampling(28), 0) for picture in pictures]
     start = now()
-    if not trains:
-        requests = [Request(picture, (prompt,) * ANSWERS, Sampling(28), 0) for picture in pictures]
-        list(LocalModel(network).generate(requests, {}))
-        return report(f"LLaVA-7B: {ANSWERS} replies for each of {PICTURES} pictures", start, taken)
+    list(LocalModel(network).generate(requests, {}))
+    return report(f"LLaVA-7B: {ANSWERS} replies for each of {PICTURES} pictures", start, taken)
+
+
+def student_training(folder: Path) -> float:
+    taken = ballast()
+    network, prompt, pictures = student_and_its_inputs(folder)
     answers = tuple(random_text(24, LLAVA_7B, seed) for seed in range(ANSWERS))
     examples = [Example(picture, prompt, answers) for picture in pictures]
     recipe = Recipe(1, 2e-4, 2, 0, lora_rank=16, lora_alpha=32, seed=0, negative_sampling=5)
+    start = now()
     trainer = Trainer(network, examples, [], recipe, {100: 0.3})
     for first in range(0, PICTURES, recipe.batch_size):
         trainer.step(examples[first : first + recipe.batch_size])
@@ -86,8 +94,8 @@ def main() -> None:
     if DEVICE.type != "cuda":
         parser.error("this needs a GPU")
     print(hardware())
-    for work, argument in ((student, False), (student, True), (teacher, TOKENS)):
-        alone(work, argument)
+    for work in (student_sampling, student_training, teacher):
+        alone(work)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Tests IRCoT's claims on the results of ircot.yaml, and follows the bias from step 3 to the caption.
 
-python benchmarks/claims/ircot.py FOLDER [RATING]
+python benchmarks/claims/ircot.py FOLDER [RATING] [--prefix TEXT]
 
 FOLDER is where the study ran. RATING is a folder of benchmarks/funniness.py, with its readers' ratings.
 """
 
 import argparse
+from collections import Counter
 from pathlib import Path
 
 import polars as pl
@@ -16,6 +17,7 @@ from wisecrack.evaluation.table import MethodScores
 from wisecrack.evaluation.tokenizers import tokenize
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.models.embeddings import Embedder
+from wisecrack.paths import RESOURCES
 from wisecrack.prompting.rows import IS_OK, picture_of
 
 # In each pair, the paper finds the first more specific.
@@ -31,6 +33,7 @@ CLAIMS = [
     ("ircot_ns_lb", "reference"),
 ]
 RESOLVERS = {"smollm3": ["ircot", "ircot_lb"], "smolvlm": ["ircot_res", "ircot_ns", "ircot_ns_lb"]}
+STOP_WORDS = set((RESOURCES / "stop_words/en.txt").read_text(encoding="utf-8").split())
 OPENING = "This happened because"
 
 
@@ -67,26 +70,47 @@ class Results:
         words = set(self.read(f"penalty_tokens/{model}")["word"])
         candidates = self.read(f"candidates/{method}").filter(IS_OK)
         texts = {
-            "resolutions": candidates["resolution"].str.strip_prefix(OPENING),
+            "resolutions": candidates["resolution"],
             "captions": self.read(f"captions/{method}").filter(IS_OK)["caption"],
         }
         shares = {
-            name: pl.Series([not words.isdisjoint(own) for own in tokenize(each.to_list(), "simple")]).mean()
+            name: pl.Series([not words.isdisjoint(own) for own in words_in(each)]).mean()
             for name, each in texts.items()
         }
         return {"method": method, **{name: f"{share:.0%}" for name, share in shares.items()}}
 
+    def handed_on(self, method: str) -> dict[str, str]:
+        """Whether resolutions have stock phrases to remove, and whether their words reach the captions."""
+        written = words_in(self.read(f"resolutions/{method}").filter(IS_OK)["resolution"])
+        phrases = Counter(
+            phrase for own in written for phrase in set(zip(own, own[1:], own[2:], strict=False))
+        )
+        ((phrase, count),) = phrases.most_common(1)
+        chosen = self.read(f"captions/{method}").filter(IS_OK)
+        pairs = zip(words_in(chosen["resolution"]), words_in(chosen["caption"]), strict=True)
+        sharing = sum(bool(set(resolution) & set(caption) - STOP_WORDS) for resolution, caption in pairs)
+        return {
+            "method": method,
+            "commonest phrase": f"{' '.join(phrase)}, in {count / len(written):.0%}",
+            "captions with a word of their resolution": f"{sharing / chosen.height:.0%}",
+        }
 
-def main(folder: Path, rating: Path | None) -> None:
+
+def words_in(texts: pl.Series) -> list[list[str]]:
+    return tokenize(texts.str.strip_prefix(OPENING).to_list(), "simple")
+
+
+def main(folder: Path, rating: Path | None, prefix: str) -> None:
     results, ratings = Results(folder), rating and ratings_in(rating, lowest=1)
     claims = [pair for pair in CLAIMS if all(results.has(f"captions/{name}") for name in pair)]
     rows = [results.differences(*pair) for pair in claims]
     if ratings is not None:
         rows = [
-            row | {"rating": rating_difference(ratings, *pair)}
+            row | {"rating": rating_difference(ratings, *(prefix + name for name in pair))}
             for row, pair in zip(rows, claims, strict=True)
         ]
     print(markdown("The captions", rows))
+    print(markdown("From step 3 to step 4", [results.handed_on("ircot")]))
     steered = [pair for pair in claims if all(name.startswith("ircot") for name in pair)]
     if steered:
         print(
@@ -100,4 +124,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("rating", type=Path, nargs="?")
+    parser.add_argument("--prefix", default="", help="what the methods' names start with in RATING")
     main(**vars(parser.parse_args()))
