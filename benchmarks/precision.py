@@ -1,4 +1,4 @@
-"""Compare the writer and its chooser in eight bits with the same in float32, which needs 15 GB.
+"""Compare the writer and its chooser in eight bits with the same in float32.
 
 python benchmarks/precision.py [--scenes N]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from wisecrack.sarcasm.lexicon import Lexicon, words_of
-from wisecrack.sarcasm.valence import article_for, word_list
+from wisecrack.sarcasm.valence import article_for, word_table
 
 _MEDIUM = (
     r"(?:close[- ]?up|image|photo(?:graph)?|picture|cartoon|drawing|illustration|sketch|painting|view|shot)"
@@ -64,5 +64,4 @@ def subject_of(caption: str, lexicon: Lexicon) -> Subject | None:
 
 @cache
 def _complaints() -> dict[str, tuple[str, ...]]:
-    rows = (line.split(":") for line in word_list("complaints.txt"))
-    return {thing: tuple(complaints.split()) for complaints, things in rows for thing in things.split()}
+    return {thing: tuple(complaints.split()) for thing, complaints in word_table("complaints.txt").items()}

@@ -138,6 +138,12 @@ def word_list(name: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
+def word_table(name: str) -> dict[str, str]:
+    """For each word after a line's colon, what stands before it."""
+    rows = (line.split(":") for line in word_list(name))
+    return {word: head for head, words in rows for word in words.split()}
+
+
 @cache
 def _untouched() -> frozenset[str]:
     return frozenset(" ".join(word_list("protected.txt") + word_list("literal.txt")).split())
@@ -145,5 +151,4 @@ def _untouched() -> frozenset[str]:
 
 @cache
 def _opposites() -> dict[str, str]:
-    rows = (line.split(":") for line in word_list("opposites.txt"))
-    return {word: opposite for opposite, words in rows for word in words.split()}
+    return word_table("opposites.txt")
