@@ -18,6 +18,8 @@ pytestmark = pytest.mark.slow
 
 DESCRIPTIONS, RESOLUTIONS = "results/descriptions.parquet", "results/resolutions/ircot.parquet"
 IN_FLIGHT = 2
+# The calls in flight, and as many whose answers are on their way to the disk.
+LOST_BY_A_KILL = 2 * IN_FLIGHT
 
 
 @pytest.fixture
@@ -109,7 +111,7 @@ def test_twenty_kills_end_in_the_same_table(hosted, tiny, server, calls, tmp_pat
     assert (study.folder / arguments[0]).read_bytes() == (calm.folder / arguments[0]).read_bytes()
     assert study.table("captions/ircot").equals(calm.table("captions/ircot"))
     assert {call.digest for call in calls} == needed
-    assert 0 < repeated(calls) <= 20 * IN_FLIGHT
+    assert 0 < repeated(calls) <= 20 * LOST_BY_A_KILL
     assert "Nothing to be done" in study.snakemake(*arguments).stderr
 
 
