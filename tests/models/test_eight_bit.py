@@ -13,6 +13,7 @@ from wisecrack.models import eight_bit, eight_bit_store
 from wisecrack.models.backends import load_backend
 from wisecrack.models.checkpoints import find_checkpoint
 from wisecrack.models.eight_bit import EightBitLinear, rounded_weight
+from wisecrack.models.integer_kernels import WithoutVnni, WithVnni, best_kernel
 from wisecrack.models.interface import Example
 from wisecrack.training.finetune import finetune
 from wisecrack.training.recipe import Recipe
@@ -28,10 +29,28 @@ def error(ours, exact):
     return ((ours.float() - exact).norm() / exact.norm()).item()
 
 
-@pytest.fixture(params=["integer kernels", "any CPU"])
+@pytest.fixture(params=[WithVnni, WithoutVnni, None])
 def kernels(request, monkeypatch):
-    if request.param == "any CPU":
-        monkeypatch.setattr(eight_bit, "has_integer_kernels", lambda: False)
+    if request.param and not best_kernel():
+        pytest.skip("this CPU has no integer kernels")
+    if not torch.cpu._is_vnni_supported():
+        monkeypatch.setattr(WithVnni, "most", WithoutVnni.most)
+    monkeypatch.setattr(eight_bit, "best_kernel", lambda: request.param)
+
+
+@pytest.mark.skipif(not best_kernel(), reason="this CPU has no integer kernels")
+@pytest.mark.parametrize("rows", [1, 5, 33, 200])
+@pytest.mark.parametrize("kernel", [WithVnni, WithoutVnni])
+def test_a_kernel_multiplies_exactly(kernel, rows, monkeypatch):
+    monkeypatch.setattr(WithVnni, "most", best_kernel().most)
+    torch.manual_seed(0)
+    weight, inputs = torch.randint(-127, 128, (50, 200)), torch.randint(-63, 64, (rows, 200))
+    units = 2.0 ** torch.randint(-3, 3, (50,))
+
+    packed = kernel(weight.to(torch.int8), units)
+
+    assert torch.equal(packed.times(inputs.to(torch.int8), torch.float32), inputs @ weight.T * units)
+    assert torch.equal(packed.weight(), weight)
 
 
 @pytest.mark.usefixtures("kernels")

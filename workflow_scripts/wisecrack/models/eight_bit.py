@@ -15,10 +15,9 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import linear
 
-from wisecrack.models.hardware import is_x86
+from wisecrack.models.integer_kernels import IntegerKernel, best_kernel
 
 ROTATED_TOGETHER = 64
-TYPICAL_ROWS = 32
 # Rounding goes piece by piece, so that its passes stay in the CPU's cache.
 NUMBERS_IN_A_PIECE = 2**18
 
@@ -59,54 +58,27 @@ def rounded_weight(weight: Tensor, dtype: torch.dtype) -> Rounded:
     return _rounded(weight, 127, dtype)
 
 
-def has_integer_kernels() -> bool:
-    return is_x86(torch.device("cpu")) and bool(torch.backends.mkldnn.is_available())
-
-
 class Matrix:
     """Multiplies rows by a weight's transpose, as a linear layer does."""
 
     def __init__(self, weight: Rounded, dtype: torch.dtype) -> None:
-        self._is_packed, self._dtype = has_integer_kernels(), dtype
-        whole, units = weight
-        self._units = units[:, 0].clone()  # a view would keep all of a mapped file in memory
-        self._zeros = torch.zeros(len(whole), dtype=torch.long)
-        shape = [TYPICAL_ROWS, whole.shape[1]]
-        self._whole: Tensor = torch.ops.onednn.qlinear_prepack(whole, shape) if self._is_packed else whole
-        # Without VNNI, pairs of products are summed in 16 bits, which eight-bit inputs would overflow.
-        self._most = 127 if self._is_packed and torch.cpu._is_vnni_supported() else 63
+        self._dtype, kernel = dtype, best_kernel()
+        self._units = weight.units[:, 0].clone()  # a view would keep all of a mapped file in memory
+        self._whole = kernel(weight.whole, self._units) if kernel else weight.whole
 
     def times(self, rows: Tensor) -> Tensor:
-        if not self._is_packed:
-            count = max(4 * NUMBERS_IN_A_PIECE // rows.shape[1], 1)
-            rotated = _rotated(rows)
-            parts = [linear(rotated, piece.to(rows.dtype)) for piece in self._whole.split(count)]
-            return torch.cat(parts, dim=1).mul_(self._units)
-        whole, units = _rounded(rows, self._most, rows.dtype)
-        # oneDNN's fast kernels take only unsigned inputs.
-        zero = self._most + 1
-        unsigned = whole.view(torch.uint8).add_(zero)
-        products: Tensor = torch.ops.onednn.qlinear_pointwise(
-            unsigned,
-            1.0,
-            zero,
-            self._whole,
-            self._units,
-            self._zeros,
-            None,
-            1.0,
-            0,
-            rows.dtype,
-            "none",
-            [],
-            "",
-        )
-        return products.mul_(units.to(rows.dtype))
+        if isinstance(self._whole, IntegerKernel):
+            whole, units = _rounded(rows, self._whole.most, rows.dtype)
+            return self._whole.times(whole, rows.dtype).mul_(units.to(rows.dtype))
+        count = max(4 * NUMBERS_IN_A_PIECE // rows.shape[1], 1)
+        rotated = _rotated(rows)
+        parts = [linear(rotated, piece.to(rows.dtype)) for piece in self._whole.split(count)]
+        return torch.cat(parts, dim=1).mul_(self._units)
 
     @cached_property
     def transposed(self) -> "Matrix":
         """For gradients, so only training pays for it."""
-        whole = self._whole.to_dense().T if self._is_packed else self._whole
+        whole = self._whole.weight() if isinstance(self._whole, IntegerKernel) else self._whole
         weight = _rotated((whole * self._units[:, None]).to(self._dtype))
         return Matrix(rounded_weight(weight.T.contiguous(), self._dtype), self._dtype)
 
