@@ -1,10 +1,14 @@
 import csv
 import os
+import re
+import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import polars as pl
+import psutil
 import pytest
 import yaml
 
@@ -28,9 +32,9 @@ def caption(tmp_path, tiny, tiny_judges):
         )
     )
 
-    def run(*arguments):
+    def run(*arguments, by=subprocess.run):
         command = [sys.executable, "-m", "wisecrack", "caption", *arguments, "--config", config]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return by(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
     return run
 
@@ -82,6 +86,42 @@ def test_one_picture_then_again_for_free_then_corrected(caption, tmp_path):
 
     assert pl.read_parquet(out / "captions.parquet")["incongruity"].item() == "a cow"
     assert (out / "captions-kept-1.csv").read_text() == "my own edits"
+
+
+@pytest.mark.slow
+def test_all_jobs_share_one_import_of_torch_and_write_what_they_do_apart(caption, tmp_path, monkeypatch):
+    def captions_and_imports():
+        shutil.rmtree(tmp_path / "cache", ignore_errors=True)
+        finished = caption("photos", "--method", "quip")
+        return finished.stdout, len(re.findall(r"\| +torch$", finished.stderr, re.MULTILINE))
+
+    draw_blocks(tmp_path / "photos/one.png", 1)
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    together, once = captions_and_imports()
+    (deep := tmp_path / ("too deep for a socket" * 5)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(deep))
+    apart, often = captions_and_imports()
+
+    assert together == apart != ""
+    assert once == 1 < often
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("killed", ["worker", "command"])
+def test_a_kill_while_a_model_runs_leaves_nothing_waiting(caption, tmp_path, killed):
+    draw_blocks(tmp_path / "photos/one.png", 1)
+
+    with caption("photos", by=psutil.Popen) as command:
+        while not any(tmp_path.glob("cache/v1/runs/**/logs/steps")):
+            assert command.poll() is None, command.stderr.read()
+            time.sleep(0.01)
+        (worker,) = [child for child in command.children() if "snakemake" not in child.cmdline()]
+        (worker if killed == "worker" else command).kill()
+        _, printed = command.communicate(timeout=120)  # until all that hold its pipes have ended
+
+    assert ("lack of memory" in printed) == (killed == "worker")
+    assert '  File "' not in printed
+    assert caption("photos").stdout.startswith("one.png: ")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Lets a process that lives on keep its models loaded. A job of the workflow keeps nothing."""
+"""Lets a process that lives on keep its models loaded."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,6 +1,7 @@
 """Runs the workflow's own rules for captioning, out of sight."""
 
 import subprocess
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,12 @@ import yaml
 from wisecrack.cli.work_folder import record_checksum
 from wisecrack.cli.workflow import snakemake_command
 from wisecrack.errors import WisecrackError
+from wisecrack.models.gpus import visible_gpus
 from wisecrack.models.hosted.ledger import spending
 from wisecrack.workflow.orphans import tied_environment
 from wisecrack.workflow.settings import Settings
 from wisecrack.workflow.summary import Summary
+from wisecrack.workflow.worker import worker_in
 
 OUT_OF_SIGHT = (
     "--nolock",  # the work folder has a lock of its own
@@ -36,7 +39,10 @@ def run_workflow(settings: Settings, work: Path, *, egrm: bool) -> Path:
     summary = Summary(settings.cache, work / "results")
     command = snakemake_command([f"{folder}/captions.csv", *OUT_OF_SIGHT])
     command += ["--keep-going"] * settings.asks_through_files
-    finished = subprocess.run(command, cwd=work, env=tied_environment(), check=False)
+    # Jobs that wait for a server, or that have a GPU each, gain more by running side by side.
+    takes_turns = all(model.runs_here for model in settings.models.values()) and len(visible_gpus()) < 2
+    with worker_in(work) if takes_turns else nullcontext({}) as variables:
+        finished = subprocess.run(command, cwd=work, env=tied_environment() | variables, check=False)
     if finished.returncode >= 0:  # one that was killed may have left its records half written
         record_checksum(work)
     summary.repeat("WARNING")

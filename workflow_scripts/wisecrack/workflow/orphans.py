@@ -25,7 +25,7 @@ GRACE_SECONDS = 30
 
 
 def tied_environment() -> dict[str, str]:
-    """For a Snakemake that must not outlive this process."""
+    """For a Snakemake or a worker that must not outlive this process."""
     return os.environ | {COMMAND_PID: str(os.getpid())}
 
 
@@ -41,9 +41,13 @@ def prevent_orphans(workflow: Any) -> None:
     if not workflow.is_main_process:
         return
     join_the_living(partial(outlive, LOCAL_JOBS), RUNS)
+    end_with_the_command()
+    os.environ[SNAKEMAKE_PID] = str(os.getpid())
+
+
+def end_with_the_command() -> None:
     if command := os.environ.pop(COMMAND_PID, None):
         _watch(int(command), _end)
-    os.environ[SNAKEMAKE_PID] = str(os.getpid())
 
 
 def obey_sigterm(workflow: Any) -> None:
