@@ -22,6 +22,7 @@ MOST_REPLIES_ON_A_GPU = 512
 MOST_PICTURES = 24
 MOST_TEXT_REQUESTS = 64
 SHARE_OF_FREE_MEMORY = 0.4
+MOST_BYTES_ON_A_CPU = 10**9  # of keys and values
 
 
 class LocalModel:
@@ -51,15 +52,16 @@ class LocalModel:
         """Runs of requests that sample alike and fit in the memory at hand."""
         network = self._network
         slot_bytes = cached_numbers(network.config) * network.dtype.itemsize
-        most_slots = SHARE_OF_FREE_MEMORY * free_bytes(network.device) / slot_bytes
+        most_bytes, most_replies = SHARE_OF_FREE_MEMORY * free_bytes(network.device), MOST_REPLIES_ON_A_GPU
+        if network.device.type == "cpu":
+            most_bytes, most_replies = min(most_bytes, MOST_BYTES_ON_A_CPU), MOST_REPLIES_ON_A_CPU
         most_trees = MOST_PICTURES if network.sees_pictures else MOST_TEXT_REQUESTS
-        most_replies = MOST_REPLIES_ON_A_CPU if network.device.type == "cpu" else MOST_REPLIES_ON_A_GPU
 
         def fits(batch: list[tuple[Request, Tree]]) -> bool:
             widest = max(slots_needed(tree, request.sampling) for request, tree in batch)
             return (
                 len({request.sampling for request, _ in batch}) == 1
-                and len(batch) <= min(most_trees, most_slots / widest)
+                and len(batch) <= min(most_trees, most_bytes / slot_bytes / widest)
                 and sum(len(request.prompts) for request, _ in batch) <= most_replies
             )
 
