@@ -84,6 +84,19 @@ def test_many_replies_to_a_prompt_read_it_once_and_are_the_same(
     assert shared_tokens < 0.8 * (sum(read) - shared_tokens)
 
 
+def test_shared_prompts_are_read_side_by_side_and_none_is_cut_in_two(tiny, pictures, tmp_path, monkeypatch):
+    model, chat = load_model(find_checkpoint(str(tiny["qwen"]), None, tmp_path), "float32")
+    requests = [Request(picture, PROMPTS[:1] * 8, Sampling(1), 0) for picture in pictures[:5]]
+    rows = []
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: rows.append(len(ids[0])))
+    for name in ("MOST_ROWS_ON_A_CPU", "MOST_ROWS_ON_A_GPU"):
+        monkeypatch.setattr(padded, name, 30)
+
+    replies_to(PaddedModel(model, chat), requests)
+
+    assert rows == [3, 24, 2, 16]
+
+
 def test_both_back_ends_agree_where_trees_apply(checkpoint, pictures, tmp_path):
     examples = [Example(picture, "a joke", ANSWERS, "maybe") for picture in (pictures[0], None)]
     recipe = Recipe(1, 0.01, 2, 0, lora_rank=4, lora_alpha=8, seed=0, precision="float32")
