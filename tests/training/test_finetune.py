@@ -39,6 +39,8 @@ RECIPE = Recipe(
     precision="float32",
 )
 ANSWERS = ("a dream", "the cat is in a dream again", "late", "a big red dream boat on the moon", "wrong hat")
+ON_CUDA = torch.cuda.is_available()
+MOST_TOKENS = "MOST_TOKENS_ON_A_GPU" if ON_CUDA else "MOST_TOKENS_ON_A_CPU"
 on_one_model = pytest.mark.parametrize("checkpoint", ["smolvlm"], indirect=True)
 
 
@@ -69,7 +71,7 @@ def curve(adapter, split=None):
 
 
 def weights(adapter):
-    return load_peft_weights(str(adapter))
+    return load_peft_weights(str(adapter), device="cpu")
 
 
 @contextmanager
@@ -83,7 +85,7 @@ def small_files():
 
 
 def gradients(model):
-    return {name: weight.grad for name, weight in model.named_parameters() if weight.requires_grad}
+    return {name: weight.grad.cpu() for name, weight in model.named_parameters() if weight.requires_grad}
 
 
 @pytest.mark.parametrize(("tune", "rate"), [("lora", 0.03), ("full", 0.01)])
@@ -128,7 +130,7 @@ def test_full_tuning_moves_all_but_the_tower_by_steps_finer_than_its_format(run,
         train=examples[:1], dev=[], tune="full", precision="bfloat16", epochs=12, learning_rate=1e-4
     )
 
-    base = dict(Network.load(checkpoint, "bfloat16", None).model.named_parameters())
+    base = dict(Network.load(checkpoint, "bfloat16", None).model.cpu().named_parameters())
     assert set(weights(adapter)) == {name for name in base if "vision" not in name}
     for name, weight in weights(adapter).items():
         assert weight.dtype == torch.bfloat16
@@ -188,7 +190,7 @@ def test_trees_give_the_loss_and_gradients_of_padded_sequences(run, checkpoint, 
 
 @pytest.mark.parametrize(
     ("name", "value", "runs_of_a_layer"),
-    [("MOST_TOKENS_ON_A_CPU", 1, 4), ("SHARE_OF_FREE_MEMORY", 0, 8), ("MOST_ANSWER_TOKENS_IN_A_TREE", 1, 1)],
+    [(MOST_TOKENS, 1, 4), ("SHARE_OF_FREE_MEMORY", 0, 8), ("MOST_ANSWER_TOKENS_IN_A_TREE", 1, 1)],
     ids=["one example a pass", "layers recomputed", "one answer a tree"],
 )
 def test_four_batches_of_one_equal_one_batch_of_four(run, monkeypatch, name, value, runs_of_a_layer):
@@ -234,7 +236,8 @@ def test_single_answers_need_no_mask_and_give_the_same_gradients(load, examples,
 
     on_trees = step(examples)
     monkeypatch.delattr(Forest, "grow")
-    with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
+    # CUDA's flash kernel takes no float32.
+    with sdpa_kernel(SDPBackend.MATH if ON_CUDA else SDPBackend.FLASH_ATTENTION):
         torch.testing.assert_close(step(singles), on_trees, rtol=1e-4, atol=1e-5)
 
 
@@ -257,7 +260,7 @@ def test_the_papers_schedule(run, pictures):
 def test_compiled_layers_learn_the_same_and_share_their_code(run, examples, monkeypatch, answers):
     torch.compiler.reset()
     examples[:] = [replace(example, answers=example.answers[:answers]) for example in examples]
-    monkeypatch.setattr(passes, "MOST_TOKENS_ON_A_CPU", 1)
+    monkeypatch.setattr(passes, MOST_TOKENS, 1)
     plain = run("plain")
     monkeypatch.setattr("wisecrack.training.trainer.is_worth_compiling", lambda student, tokens: True)
 
@@ -380,9 +383,21 @@ def test_bad_runs_are_refused_in_one_line_and_leave_no_adapter(run, tmp_path):
     with pytest.raises(WisecrackError, match="loss is nan at step"):
         run(learning_rate=1e30)
     with pytest.raises(WisecrackError, match="float16 needs CUDA"):
-        run(precision="float16")
+        run(precision="float16", tune="full" if ON_CUDA else "lora")
 
     assert not (tmp_path / "run/adapter").exists()
+
+
+@pytest.mark.skipif(not ON_CUDA, reason="needs CUDA")
+@pytest.mark.parametrize("precision", ["bfloat16", "float16"])
+@pytest.mark.parametrize("answers", [1, 2])
+def test_sixteen_bits_learn_on_cuda_what_float32_does(run, examples, precision, answers):
+    examples[:] = [replace(example, answers=example.answers[:answers]) for example in examples]
+
+    exact, rounded = (curve(run(each, precision=each, epochs=20), "dev") for each in ("float32", precision))
+
+    assert rounded[0]["loss"] == pytest.approx(exact[0]["loss"], rel=0.02)
+    assert rounded[0]["loss"] - rounded[-1]["loss"] > 0.7 * (exact[0]["loss"] - exact[-1]["loss"]) > 0
 
 
 def test_another_architecture_is_refused_by_name(tiny, examples, tmp_path):

@@ -65,6 +65,8 @@ def trained(tasks, tmp_path_factory):
 
     Starting processes is slow, so the same two also take up the last checkpoints that one process left.
     """
+    if torch.accelerator.device_count() == 1:
+        pytest.skip("two processes cannot share a GPU; hide it to run them on the CPU")
     alone, together, resumed = map(tmp_path_factory.mktemp, ("alone", "together", "resumed"))
     train_all([run_of(task, alone / name) for name, task in tasks.items()])
     shutil.copytree(alone, resumed, ignore=shutil.ignore_patterns("adapter"), dirs_exist_ok=True)
