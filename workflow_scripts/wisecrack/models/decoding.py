@@ -9,6 +9,7 @@ from torch import Tensor
 from wisecrack.models.hardware import upload
 from wisecrack.models.interface import LogitBias, Reply, Sampling
 from wisecrack.models.network import Network
+from wisecrack.models.replay import Replay, can_replay
 from wisecrack.models.sampling import logit_offsets, pick_tokens, uniform_draws
 from wisecrack.models.trees import Forest, Tree, common_start
 
@@ -21,7 +22,7 @@ def slots_needed(tree: Tree, sampling: Sampling) -> int:
 def decode(
     network: Network, trees: Sequence[Tree], seeds: Sequence[int], sampling: Sampling, bias: LogitBias
 ) -> list[list[Reply]]:
-    """Grow every branch until it ends. A finished branch costs nothing in later steps."""
+    """Grow every branch until it ends. A finished branch is dropped from later steps."""
     device, chat = network.device, network.chat
     forest = Forest(len(trees), max(slots_needed(tree, sampling) for tree in trees), device, remember=True)
     states = torch.cat([_read_prompts(network, forest, trees, index) for index in range(len(trees))])
@@ -34,6 +35,10 @@ def decode(
     offsets = upload(logit_offsets(bias, network.config.vocab_size), device)
     is_last = chat.reply_ends(sampling.stop)
 
+    def grow(live: np.ndarray, tokens: np.ndarray, positions: np.ndarray) -> Tensor:
+        return network.run(network.embed(tokens), positions, forest.grow(tree_of[live], branch_of[live]))
+
+    advance = Replay(network, forest, tree_of, branch_of) if can_replay(network) else grow
     written: list[list[int]] = [[] for _ in tree_of]
     live = np.arange(len(tree_of))
     for step in range(sampling.max_tokens):
@@ -47,8 +52,7 @@ def decode(
         live, tokens = live[going], tokens[going]
         if not len(live) or step + 1 == sampling.max_tokens:
             break
-        layout = forest.grow(tree_of[live], branch_of[live])
-        states = network.run(network.embed(tokens), starts[live] + step, layout)
+        states = advance(live, tokens, starts[live] + step)
 
     replies = (Reply(chat.decode(tokens), cut_off=not is_last(tokens[-1])) for tokens in written)
     return [[next(replies) for _ in range(width)] for width in widths]

@@ -88,7 +88,7 @@ class Network:
             self._features.write(picture, features)
         return features
 
-    def embed(self, tokens: Sequence[int] | np.ndarray, picture: Picture | None = None) -> Tensor:
+    def embed(self, tokens: Sequence[int] | np.ndarray | Tensor, picture: Picture | None = None) -> Tensor:
         ids = upload(tokens, self.device)
         embeddings: Tensor = self.model.get_input_embeddings()(ids)
         if picture is None:
@@ -96,7 +96,7 @@ class Network:
         is_picture = (ids == cast(PictureChat, self.chat).image_token_id)[:, None]
         return embeddings.masked_scatter(is_picture, self.picture_features(picture))
 
-    def run(self, embeddings: Tensor, positions: np.ndarray, layout: Layout | Sequences) -> Tensor:
+    def run(self, embeddings: Tensor, positions: np.ndarray | Tensor, layout: Layout | Sequences) -> Tensor:
         """The last hidden state of each token."""
         output = self.model.get_decoder()(
             inputs_embeds=embeddings[None],
