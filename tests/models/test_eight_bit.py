@@ -33,7 +33,7 @@ def error(ours, exact):
 def kernels(request, monkeypatch):
     if request.param and not best_kernel():
         pytest.skip("this CPU has no integer kernels")
-    if not torch.cpu._is_vnni_supported():
+    if best_kernel() is not WithVnni:
         monkeypatch.setattr(WithVnni, "most", WithoutVnni.most)
     monkeypatch.setattr(eight_bit, "best_kernel", lambda: request.param)
 
@@ -81,12 +81,12 @@ def test_one_huge_input_leaves_the_others_their_digits():
 def test_sums_do_not_overflow_on_a_cpu_without_vnni():
     code = (
         "import torch; from wisecrack.models.eight_bit import EightBitLinear, rounded_weight\n"
-        "torch.cpu._is_vnni_supported = lambda: False\n"
         "weight = torch.eye(64)\n"  # once rotated, each of its numbers is as large as can be
         "layer = EightBitLinear(rounded_weight(weight, weight.dtype), weight.dtype)\n"
         "assert torch.allclose(layer(weight), weight, atol=0.02)"
     )
-    subprocess.run([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
+    capped = {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
+    subprocess.run([sys.executable, "-c", code], env=os.environ | capped, check=True)
 
 
 @pytest.fixture

@@ -41,7 +41,7 @@ def best_dtype(device: torch.device, precision: Precision = "auto") -> torch.dty
         return {"bfloat16": torch.bfloat16, "float16": torch.float16, "float32": torch.float32}[precision]
     # Emulated bfloat16 is slower than float32, so ask for the instructions, not for mere support.
     if device.type == "cpu":
-        native = is_x86(device) and torch.cpu._is_avx512_bf16_supported()
+        native = has_avx512() and torch.cpu._is_avx512_bf16_supported()
     elif device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
@@ -52,6 +52,11 @@ def best_dtype(device: torch.device, precision: Precision = "auto") -> torch.dty
 def is_x86(device: torch.device) -> bool:
     """With vector instructions. On other CPUs, only float32 and torch's ordinary kernels can be relied on."""
     return device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
+def has_avx512() -> bool:
+    """Unlike torch's tests for single instructions, this heeds a cap by ATEN_CPU_CAPABILITY."""
+    return torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def free_bytes(device: torch.device) -> int:

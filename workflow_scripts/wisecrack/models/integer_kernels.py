@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor
 
-from wisecrack.models.hardware import is_x86
+from wisecrack.models.hardware import has_avx512, is_x86
 
 TYPICAL_ROWS = 32
 
@@ -79,4 +79,4 @@ class WithoutVnni(IntegerKernel):
 def best_kernel() -> type[IntegerKernel] | None:
     if not is_x86(torch.device("cpu")) or not torch.backends.mkldnn.is_available():
         return None
-    return WithVnni if torch.cpu._is_vnni_supported() else WithoutVnni
+    return WithVnni if has_avx512() and torch.cpu._is_vnni_supported() else WithoutVnni
