@@ -2,9 +2,12 @@ import csv
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -107,21 +110,31 @@ def test_all_jobs_share_one_import_of_torch_and_write_what_they_do_apart(caption
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("killed", ["worker", "command"])
-def test_a_kill_while_a_model_runs_leaves_nothing_waiting(caption, tmp_path, killed):
+@pytest.mark.parametrize("stopped", ["worker", "command", "by Ctrl-C"])
+def test_a_stop_in_the_workers_job_leaves_nothing_waiting(caption, tmp_path, stopped):
     draw_blocks(tmp_path / "photos/one.png", 1)
+    own_group = partial(
+        psutil.Popen, process_group=0, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
 
-    with caption("photos", by=psutil.Popen) as command:
-        while not any(tmp_path.glob("cache/v1/runs/**/logs/steps")):
+    with caption("photos", by=own_group) as command:
+        while not (workers := [each for each in command.children() if is_loading_a_model(each)]):
             assert command.poll() is None, command.stderr.read()
-            time.sleep(0.01)
-        (worker,) = [child for child in command.children() if "snakemake" not in child.cmdline()]
-        (worker if killed == "worker" else command).kill()
+            time.sleep(0.05)
+        if stopped == "by Ctrl-C":
+            os.killpg(command.pid, signal.SIGINT)
+        else:
+            (workers[0] if stopped == "worker" else command).kill()
         _, printed = command.communicate(timeout=120)  # until all that hold its pipes have ended
 
-    assert ("lack of memory" in printed) == (killed == "worker")
+    assert ("out of memory" in printed) == (stopped == "worker")
     assert '  File "' not in printed
     assert caption("photos").stdout.startswith("one.png: ")
+
+
+def is_loading_a_model(process):
+    with suppress(psutil.Error):
+        return any("libtorch" in each.path for each in process.memory_maps())
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def _be_the_worker() -> NoReturn:
 
     def run(snakemake: Any) -> int:
         nonlocal last
-        # So it never holds more than a job's own process would.
+        # A model stays loaded only while one job after another names it.
         if not last <= _models_of(snakemake):
             loaded.clear()
             gc.collect()

@@ -3,13 +3,12 @@
 Snakemake still starts each job, and its files are the same. The job hands itself over, and waits.
 """
 
-import os
 import pickle
 import socket
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
@@ -18,30 +17,25 @@ from wisecrack.errors import WisecrackError
 from wisecrack.workflow.orphans import tied_environment
 
 ADDRESS = "WISECRACK_WORKER"
-LONGEST_ADDRESS = 100  # in bytes, for a Unix socket
-WAS_KILLED = "the process that runs the models was killed, most likely for lack of memory"
+HAS_ENDED = (
+    "the process that runs the models has ended; if it gave no reason, it most likely ran out of memory"
+)
 
 
 @contextmanager
 def worker_in(work: Path) -> Iterator[dict[str, str]]:
     """Gives the variables by which the jobs of a run in `work` find it."""
-    with TemporaryDirectory(prefix="wisecrack-") as private:
-        if len(os.fsencode(address := f"{private}/jobs")) > LONGEST_ADDRESS:
-            yield {}
-            return
-        # Only the worker holds the socket open, so if it dies no job is left waiting.
-        with socket.create_server(address, family=socket.AF_UNIX) as listener:
-            worker = subprocess.Popen(
-                [sys.executable, "-P", "-m", "wisecrack.workflow.runner"],
-                stdin=listener.fileno(),
-                cwd=work,
-                env=tied_environment(),
-            )
-        try:
-            yield {ADDRESS: address}
-        finally:
-            worker.kill()
-            worker.wait()
+    with TemporaryDirectory(prefix="wisecrack-") as private, ExitStack() as stack:
+        address, variables = f"{private}/jobs", {}
+        # Without a socket, as where the path is too long for one, each job does its own work.
+        with suppress(OSError), socket.create_server(address, family=socket.AF_UNIX) as listener:
+            # From here on only the worker holds it open, so if that dies no job is left waiting.
+            command = [sys.executable, "-P", "-m", "wisecrack.workflow.runner"]
+            worker = subprocess.Popen(command, stdin=listener.fileno(), cwd=work, env=tied_environment())
+            stack.enter_context(worker)
+            stack.callback(worker.kill)
+            variables = {ADDRESS: address}
+        yield variables
 
 
 def hand_over(job: Any, address: str) -> int:
@@ -52,13 +46,14 @@ def hand_over(job: Any, address: str) -> int:
             worker.sendall(pickle.dumps(job))
             (status,) = worker.recv(1)
     except ConnectionError, ValueError:
-        raise WisecrackError(WAS_KILLED) from None
+        raise WisecrackError(HAS_ENDED) from None
     return status
 
 
 def serve(run: Callable[[Any], int]) -> NoReturn:
     """Runs one job after another."""
     listener = socket.socket(fileno=sys.stdin.fileno())
+    listener.setblocking(True)  # whatever timeout the program that made it had set
     while True:
-        with listener.accept()[0] as job, job.makefile("rb") as sent:
+        with suppress(ConnectionError, EOFError), listener.accept()[0] as job, job.makefile("rb") as sent:
             job.sendall(bytes([run(pickle.load(sent))]))
