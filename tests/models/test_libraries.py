@@ -56,7 +56,7 @@ def test_pefts_layers_hold_their_parts_where_the_cheap_projection_looks():
 
     use_cheap_projections(model)
 
-    assert "forward" in vars(model.base_model.model[0])
+    assert type(model.base_model.model[0]).__name__ == "CheapLinear"
     torch.testing.assert_close(model(inputs), expected)
 
 

@@ -72,6 +72,7 @@ def test_many_replies_to_a_prompt_read_it_once_and_are_the_same(
     backend = (PaddedModel if name in tiny else PaddedTextModel)(model, chat)
     shown = [pictures[0], sized(300, 130), None] if name in tiny else [None]
     requests = [Request(picture, PROMPTS[1:2] * 8, Sampling(12), n) for n, picture in enumerate(shown)]
+    requests.append(Request(None, PROMPTS[:1] * 8, Sampling(12), 8))
     requests.append(Request(shown[0], PROMPTS, Sampling(12), 9))
     read = []
     model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
@@ -89,7 +90,7 @@ def test_shared_prompts_are_read_side_by_side_and_none_is_cut_in_two(tiny, pictu
     requests = [Request(picture, PROMPTS[:1] * 8, Sampling(1), 0) for picture in pictures[:5]]
     rows = []
     model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: rows.append(len(ids[0])))
-    for name in ("MOST_ROWS_ON_A_CPU", "MOST_ROWS_ON_A_GPU"):
+    for name in ("MOST_ROWS", "MOST_SHARING_ROWS_ON_CUDA"):
         monkeypatch.setattr(padded, name, 30)
 
     replies_to(PaddedModel(model, chat), requests)

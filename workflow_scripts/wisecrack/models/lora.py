@@ -1,7 +1,6 @@
 """Runs an adapter: fully tuned weights, or LoRA with the same arithmetic in training and afterwards."""
 
 import re
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -53,9 +52,11 @@ def _replace_weights(model: nn.Module, path: Path) -> None:
 def use_cheap_projections(model: nn.Module) -> None:
     from peft.tuners.lora import Linear
 
+    # A class, since torch.compile may compile again for each layer that has a `forward` of its own.
+    cheap = type("CheapLinear", (Linear,), {"forward": _project})
     for layer in model.modules():
         if isinstance(layer, Linear):
-            layer.forward = partial(_project, layer)
+            layer.__class__ = cheap
 
 
 def _project(layer: Any, inputs: Tensor) -> Tensor:

@@ -26,8 +26,8 @@ from wisecrack.models.prefetch import Prefetcher
 from wisecrack.models.sampling import logit_offsets, pick_tokens, uniform_draws
 from wisecrack.models.text_chat import TextChat
 
-MOST_ROWS_ON_A_CPU = 64
-MOST_ROWS_ON_A_GPU = 512
+MOST_ROWS = 64
+MOST_SHARING_ROWS_ON_CUDA = 512  # they bring no pixels of their own into the host's memory
 # With fewer replies to a prompt, a batch of many prompts gains more than sharing one does.
 LEAST_ROWS_TO_SHARE = 8
 STATE_OUTSIDE_THE_CACHE = ("recurrent_gemma",)
@@ -66,13 +66,14 @@ class PaddedBackend[SomeChat: Chat](ABC):
         # In eight bits, the embeddings keep their file's format, which may be narrower than the rest.
         size = max(weight.dtype.itemsize for weight in self._model.parameters())
         most_tokens = SHARE_OF_FREE_MEMORY * free_bytes(self._model.device) / numbers / size
-        most_rows = MOST_ROWS_ON_A_CPU if self._model.device.type == "cpu" else MOST_ROWS_ON_A_GPU
+        most_sharing = MOST_SHARING_ROWS_ON_CUDA if self._model.device.type == "cuda" else MOST_ROWS
 
         def fits(rows: list[PaddedRow]) -> bool:
             alike = len({(row.sampling, row.image is None, row.shared is None) for row in rows}) == 1
             shared = {row.shared for row in rows if row.shared is not None}
             # A request that shares its prompt joins others only whole, or the prompt would be read twice.
             count = sum(len(requests[index].prompts) for index in shared) if len(shared) > 1 else len(rows)
+            most_rows = most_sharing if shared else MOST_ROWS
             return alike and count <= min(most_rows, most_tokens / max(row.size for row in rows))
 
         def rows() -> Iterator[PaddedRow]:
@@ -114,15 +115,17 @@ class PaddedBackend[SomeChat: Chat](ABC):
             return None
         by_token = {name: value for name, value in once.items() if value.shape[:2] == once["input_ids"].shape}
         start = {**once, **{name: value[:, :-1] for name, value in by_token.items()}}
+        # Models with M-RoPE keep outside the cache how far each row's picture has shifted its positions.
+        base = self._model.base_model
+        base.rope_deltas = None
         read = self._model.generate(**start, max_new_tokens=1, return_dict_in_generate=True)
         if not isinstance(cache := read.past_key_values, Cache):
             return None
         copies = torch.tensor([list(distinct).index(row.shared) for row in rows], device=self._model.device)
         # Beam search copies rows by this call, so each architecture's cache knows it.
         cache.reorder_cache(copies)
-        # Models with M-RoPE keep outside the cache how far each row's picture has shifted its positions.
-        if (shifts := getattr(self._model.base_model, "rope_deltas", None)) is not None:
-            self._model.base_model.rope_deltas = shifts[copies]
+        if base.rope_deltas is not None:
+            base.rope_deltas = base.rope_deltas[copies]
         return {name: value[copies] for name, value in by_token.items()} | {CACHE: cache}
 
     @torch.inference_mode()
