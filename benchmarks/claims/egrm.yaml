@@ -1,4 +1,4 @@
-# The study behind the table of claims in docs/egrm.md, cut to what two CPU cores can do in half an hour.
+# The study behind the table of claims in docs/egrm.md, cut to what two CPU cores can do in an hour.
 images: pictures
 splits: {train: 0, dev: 0}
 sarcasm:
