@@ -1,5 +1,7 @@
 """Lets a process that lives on keep its models loaded."""
 
+import ctypes
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,6 +17,15 @@ def keeping(loaded: dict[str, Any]) -> Iterator[None]:
         yield
     finally:
         _loaded.reset(token)
+
+
+def let_go(loaded: dict[str, Any]) -> None:
+    if loaded:
+        loaded.clear()
+        gc.collect()
+        # glibc would keep most of a model's memory for itself.
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
 
 def kept[T](key: Any, make: Callable[[], T]) -> T:

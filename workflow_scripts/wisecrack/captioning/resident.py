@@ -1,6 +1,5 @@
 """Captions one picture after another, and keeps the models loaded in between."""
 
-import gc
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,12 +14,12 @@ from wisecrack.captioning.in_process import Captioner
 from wisecrack.captioning.results import Caption, OnStep, Wishes
 from wisecrack.captioning.settings import captioning_settings, runs_egrm
 from wisecrack.errors import WisecrackError
-from wisecrack.kept import keeping
+from wisecrack.kept import keeping, let_go
 from wisecrack.workflow.hosting import announce_captioning
 from wisecrack.workflow.study import Study
 
 STYLES = ("humor", "sarcasm")
-EGRM_BYTES = 9 * 10**9  # about what its default models need
+EGRM_BYTES = 7 * 10**9  # about what its default models need
 Layers = Sequence[Mapping[str, Any]]
 
 
@@ -77,13 +76,8 @@ class Resident:
                 own = (study.settings.models[name] for name in sorted(captioner.models))
                 models = [study.settings.cache.absolute(), *(model for model in own if model.runs_here)]
                 if models != self._models:
-                    self._let_go()
+                    let_go(self._loaded)
                     self._models = models
             elif psutil.virtual_memory().available < EGRM_BYTES:
-                self._let_go()
+                let_go(self._loaded)
             yield Path(folder)
-
-    def _let_go(self) -> None:
-        if self._loaded:
-            self._loaded.clear()
-            gc.collect()
