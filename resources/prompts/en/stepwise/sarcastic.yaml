@@ -1,5 +1,6 @@
 # Told to be sarcastic, a small model mostly is not. Once it has begun in that tone, it carries on in it. The
-# openings are many, and no two start with the same two words, so that none becomes a habit.
+# openings are many, and no two start with the same two words, so that none becomes a habit. Those that
+# announce something lead on to what is shown, whereas "Good thing" or "So glad" often go on sincerely.
 question: |-
   Sarcastic captions, which praise what is dull or annoying in a picture and mean the opposite.
 
@@ -27,20 +28,20 @@ openings:
   - Ah yes,
   - Wow,
   - Gee,
-  - Fantastic, another
+  - "Truly breathtaking:"
   - Brilliant, just what
   - Nothing says
-  - Nothing beats
+  - Well, would you look at that,
   - "Just what I always wanted:"
   - "Exactly what the world needed:"
-  - So glad
-  - Good thing
-  - Thank goodness
+  - "Breaking news:"
+  - Alert the media,
+  - Call the newspapers,
   - Thanks so much for
   - I just love
   - How thrilling,
-  - How glamorous,
-  - How exciting,
+  - Drop everything,
+  - "Behold, the wonder of the age:"
   - Lucky me,
   - Be still, my heart.
   - Stop the presses,
@@ -49,7 +50,7 @@ openings:
   - Another thrilling day of
   - Because who doesn't love
   - What could be more fun than
-  - Who needs
+  - Hold the front page,
 chat: false
 # The adapter for jokes drops the sarcasm after a few words.
 tuned: false
