@@ -23,9 +23,13 @@ def let_go(loaded: dict[str, Any]) -> None:
     if loaded:
         loaded.clear()
         gc.collect()
-        # glibc would keep most of a model's memory for itself.
-        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-            trim(0)
+    return_freed_memory()
+
+
+def return_freed_memory() -> None:
+    """glibc would keep gigabytes of it for itself."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def kept[T](key: Any, make: Callable[[], T]) -> T:

@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 
 from wisecrack.data.atomic import sweep_drafts
 from wisecrack.errors import WisecrackError
-from wisecrack.kept import keeping, let_go
+from wisecrack.kept import keeping, let_go, return_freed_memory
 from wisecrack.models.gpus import own_gpus
 from wisecrack.progress import job_title, tally
 from wisecrack.workflow import worker
@@ -52,7 +52,9 @@ def _be_the_worker() -> NoReturn:
     def run(snakemake: Any) -> int:
         nonlocal last
         # A model stays loaded only while one job after another names it.
-        if not last <= _models_of(snakemake):
+        if last <= _models_of(snakemake):
+            return_freed_memory()
+        else:
             let_go(loaded)
         last = _models_of(snakemake)
         return _logged(snakemake, _run)
