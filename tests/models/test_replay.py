@@ -6,8 +6,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from wisecrack.models import decoding, replay
 from wisecrack.models.checkpoints import find_checkpoint
-from wisecrack.models.interface import Request, Sampling
-from wisecrack.models.local import LocalModel
+from wisecrack.models.interface import Example, Request, Sampling
+from wisecrack.models.local import LocalModel, answer_scores
 from wisecrack.models.network import Network
 
 PROMPTS = ("the cat is late", "the cat is in a big red boat again", "dream")
@@ -66,6 +66,19 @@ def test_a_rotation_that_adapts_to_the_length_is_not_replayed(
     assert replay.can_replay(network) == replayed
     monkeypatch.delenv(replay.SWITCH)
     assert not replay.can_replay(network)
+
+
+def test_fused_norms_give_the_same_scores(network, pictures):
+    for name, weight in network.layers.named_parameters():
+        if "norm" in name:
+            weight.data.uniform_(0.5, 1.5)
+    example = Example(pictures[0], "a joke", PROMPTS)
+    plain = answer_scores(network, example)
+
+    network.fuse_norms()
+
+    assert any(isinstance(each, torch.nn.RMSNorm) for each in network.layers.modules())
+    assert answer_scores(network, example) == pytest.approx(plain, abs=1e-4)
 
 
 @on_cuda

@@ -30,6 +30,8 @@ class LocalModel:
         if adapter:
             apply_adapter(network.model, adapter)
         pack_linear_layers(network.model.eval())
+        if network.device.type == "cuda":
+            network.fuse_norms()
         self._network = network
 
     def generate(self, requests: Sequence[Request], bias: LogitBias) -> Iterator[tuple[int, list[Reply]]]:

@@ -68,6 +68,14 @@ class Network:
         projector: nn.Module = self.model.base_model.get_submodule(name)
         return projector
 
+    def fuse_norms(self) -> None:
+        """One kernel for each, in place of eight."""
+        for name, norm in list(self.layers.named_modules()):
+            if hasattr(norm, "variance_epsilon"):
+                fused = nn.RMSNorm(norm.weight.shape, norm.variance_epsilon, device="meta")
+                fused.weight = norm.weight
+                self.layers.set_submodule(name, fused)
+
     def example_tree(self, example: Example) -> tuple[Tree, list[list[int]]]:
         return self.chat.example_tree(example)
 

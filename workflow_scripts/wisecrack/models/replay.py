@@ -14,7 +14,7 @@ from wisecrack.models.hardware import upload
 from wisecrack.models.network import Network
 from wisecrack.models.trees import Forest, Layout
 
-# Off unless this is 1, because no GPU has run it yet.
+# Off unless this is 1, because its tests are not yet known to pass on a GPU.
 SWITCH = "WISECRACK_CUDA_GRAPHS"
 # A graph has fixed shapes, so finished branches and unused slots cost time until the next one is recorded.
 STEPS_OF_A_GRAPH = 32
