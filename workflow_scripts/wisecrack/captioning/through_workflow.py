@@ -1,7 +1,7 @@
 """Runs the workflow's own rules for captioning, out of sight."""
 
 import subprocess
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,8 @@ def run_workflow(settings: Settings, work: Path, *, egrm: bool) -> Path:
     command += ["--keep-going"] * settings.asks_through_files
     # Jobs that wait for a server, or that have a GPU each, gain more by running side by side.
     takes_turns = all(model.runs_here for model in settings.models.values()) and len(visible_gpus()) < 2
-    with worker_in(work) if takes_turns else nullcontext({}) as variables:
+    with ExitStack() as stack:
+        variables = stack.enter_context(worker_in(work)) if takes_turns else {}
         finished = subprocess.run(command, cwd=work, env=tied_environment() | variables, check=False)
     if finished.returncode >= 0:  # one that was killed may have left its records half written
         record_checksum(work)
