@@ -15,6 +15,7 @@ from wisecrack.models.gpus import visible_gpus
 from wisecrack.models.interface import Precision
 
 OUT_OF_MEMORY = "the GPU has too little memory for even one picture; free some, or use a smaller model"
+TYPICAL_ROWS = 32  # of a decoding step, for which oneDNN lays a weight out
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +53,10 @@ def best_dtype(device: torch.device, precision: Precision = "auto") -> torch.dty
 def is_x86(device: torch.device) -> bool:
     """With vector instructions. On other CPUs, only float32 and torch's ordinary kernels can be relied on."""
     return device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
+def has_onednn(device: torch.device) -> bool:
+    return is_x86(device) and bool(torch.backends.mkldnn.is_available())
 
 
 def has_avx512() -> bool:

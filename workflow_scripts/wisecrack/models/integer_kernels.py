@@ -5,9 +5,7 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor
 
-from wisecrack.models.hardware import has_avx512, is_x86
-
-TYPICAL_ROWS = 32
+from wisecrack.models.hardware import TYPICAL_ROWS, has_avx512, has_onednn
 
 
 class IntegerKernel(ABC):
@@ -77,6 +75,6 @@ class WithoutVnni(IntegerKernel):
 
 
 def best_kernel() -> type[IntegerKernel] | None:
-    if not is_x86(torch.device("cpu")) or not torch.backends.mkldnn.is_available():
+    if not has_onednn(torch.device("cpu")):
         return None
     return WithVnni if has_avx512() and torch.cpu._is_vnni_supported() else WithoutVnni

@@ -9,9 +9,7 @@ from functools import cached_property
 import torch
 from torch import Tensor, nn
 
-from wisecrack.models.hardware import is_x86
-
-TYPICAL_ROWS = 32
+from wisecrack.models.hardware import TYPICAL_ROWS, has_onednn
 
 
 class PackedLinear(nn.Module):
@@ -34,7 +32,7 @@ class PackedLinear(nn.Module):
 def pack_linear_layers(model: nn.Module) -> None:
     """Speed up inference where the CPU has the kernels. The model cannot be trained afterwards."""
     weight = next(model.parameters())
-    if not is_x86(weight.device) or not torch.backends.mkldnn.is_available():
+    if not has_onednn(weight.device):
         return
     has_bfloat16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
     if weight.dtype == torch.float32 or (weight.dtype == torch.bfloat16 and has_bfloat16):
